@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import dask.dataframe
+import numpy as np
 import pandas as pd
 import pytest
+import sacrebleu
 from distributed import Client, LocalCluster
 
 import textgauge as tg
-from tests.texts import HYPOTHESES, REFERENCES
+from tests.texts import HYPOTHESES, REFERENCES, streams
 
 pytestmark = pytest.mark.slow
 SPECS = ["bleu", "rougeL", "cider", "distinct2", "ngram-perplexity"]
@@ -37,6 +39,10 @@ def client():
         yield client
 
 
+def framed(table, partitions=3):
+    return dask.dataframe.from_pandas(table, npartitions=partitions)
+
+
 def on_one_machine(metrics=SPECS):
     return tg.evaluate(TABLE["Prediction"], TABLE["reference"], metrics, groups=TABLE["domain"])
 
@@ -52,7 +58,7 @@ def saved_parts(folder):
 
 
 def test_a_data_frame_scores_as_on_one_machine(client, tmp_path):
-    frame = dask.dataframe.from_pandas(TABLE, npartitions=4)
+    frame = framed(TABLE, 4)
     report = tg.evaluate_dask(frame, SPECS, group_by="domain", segments=tmp_path / "out")["system"]
     whole = on_one_machine()
     assert "tokenizer:zh|" in report["bleu"].signature
@@ -68,7 +74,7 @@ def test_a_data_frame_scores_as_on_one_machine(client, tmp_path):
 
 
 def test_systems_may_be_spread_unevenly(client):
-    frame = dask.dataframe.from_pandas(TABLE.rename(columns={"domain": "system"}), npartitions=3)
+    frame = framed(TABLE.rename(columns={"domain": "system"}))
     scores = {name: r["chrf"].score for name, r in tg.evaluate_dask(frame, "chrf").items()}
     assert scores == pytest.approx(
         {g: r["chrf"].score for g, r in on_one_machine("chrf").groups.items()}
@@ -100,9 +106,8 @@ def test_the_command(textgauge, client, tmp_path, where):
     status, output, _ = textgauge(*words, "--format=json", "--segments=out")
     assert status == 0
     results, whole = json.loads(output)["systems"]["system"], on_one_machine()
-    assert [r["score"] for r in results.values()] == pytest.approx(
-        [whole[s].score for s in results]
-    )
+    scores = {spec: result["score"] for spec, result in results.items()}
+    assert scores == pytest.approx({spec: whole[spec].score for spec in ("bleu", "cider")})
     assert len(list(Path("out").iterdir())) == 3
     if where == "address":
         assert "new or empty folder" in textgauge(*words, "--segments=out")[2]
@@ -110,15 +115,61 @@ def test_the_command(textgauge, client, tmp_path, where):
 
 
 def test_an_error_names_its_partition(client):
-    frame = dask.dataframe.from_pandas(TABLE.replace(REFERENCES[5][0], ""), npartitions=4)
+    frame = framed(TABLE.replace(REFERENCES[5][0], ""), 4)
     with pytest.raises(tg.InputError, match=r"partition 1: .*id '5'"):
         tg.evaluate_dask(frame, "bleu")
+
+
+def test_files_that_overlap_are_refused_before_anything_is_written(client, tmp_path):
+    table, paths = TABLE.assign(id=TABLE.index), [tmp_path / "a.parquet", tmp_path / "b.csv"]
+    table[:8].to_parquet(paths[0])
+    table[7:].to_csv(paths[1], index=False)
+    with pytest.raises(tg.InputError, match=r"id '7' is repeated, in .*a\.parquet and .*b\.csv"):
+        tg.evaluate_dask(paths, "chrf", segments=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+    report = tg.evaluate_dask(paths, "chrf", columns={"id": "none"})["system"]
+    every = pd.concat([table[:8], table[7:]])
+    whole = tg.evaluate([*every["Prediction"]], [*every["reference"]], "chrf")
+    assert report["chrf"].score == pytest.approx(whole["chrf"].score)
+
+
+def test_only_a_system_s_own_ids_must_differ(client):
+    table = TABLE[:6].assign(system=[*"aaabbb"], id=[1, 2, 3] * 2)
+    assert list(tg.evaluate_dask(framed(table), "chrf")) == ["a", "b"]
+    with pytest.raises(tg.InputError, match=r"id '1' of b is repeated, in partition 1 and .* 2"):
+        tg.evaluate_dask(framed(table.assign(id=[1, 2, 3, 1, 2, 1])), "chrf")
+    restarting = framed(TABLE).reset_index(drop=True)
+    assert list(tg.evaluate_dask(restarting, "chrf")) == ["system"]
+
+
+def test_a_file_without_the_others_references_is_refused(client, tmp_path):
+    paths = saved_parts(tmp_path)
+    TABLE[9:].drop(columns="reference").to_parquet(paths[-1])
+    with pytest.raises(tg.InputError, match=r"c\.parquet: bleu needs references"):
+        tg.evaluate_dask(paths, "bleu")
+
+
+@pytest.mark.parametrize("container", [list, np.array])
+def test_lists_of_references_survive_dask_s_conversion_to_strings(client, container):
+    references = [[*filter(None, own)] for own in REFERENCES[:5]]
+    table = pd.DataFrame({"hypothesis": HYPOTHESES[:5], "gold": [*map(container, references)]})
+    oracle = sacrebleu.corpus_bleu(HYPOTHESES[:5], streams(references))
+    report = tg.evaluate_dask(framed(table), "bleu")["system"]
+    assert 100 * report["bleu"].score == pytest.approx(oracle.score)
+
+
+def test_token_lists_that_dask_made_strings_are_refused_with_the_fix(client):
+    table = pd.DataFrame({"hypothesis": [["a", "b"]] * 3, "reference": [["a", "c"]] * 3})
+    with pytest.raises(tg.InputError, match="convert-string"):
+        tg.evaluate_dask(framed(table), "rouge1")
+    with dask.config.set({"dataframe.convert-string": False}):
+        assert tg.evaluate_dask(framed(table), "rouge1")["system"]["rouge1"].score == 0.5
 
 
 def test_thai_in_a_mostly_chinese_set_is_pointed_out(client):
     texts = ["今天下雨", "明天下雪", "วันนี้ฝนตก"]
     table = pd.DataFrame({"hypothesis": texts, "reference": texts})
-    report = tg.evaluate_dask(dask.dataframe.from_pandas(table, npartitions=3), "bleu")["system"]
+    report = tg.evaluate_dask(framed(table), "bleu")["system"]
     assert any("tokenizer=zh/zh/char" in warning for warning in report.warnings)
 
 
@@ -131,6 +182,5 @@ def test_a_text_file_of_one_line_is_not_taken_for_a_header(client, tmp_path):
 
 
 def test_a_misspelt_role_is_not_ignored():
-    frame = dask.dataframe.from_pandas(TABLE, npartitions=1)
     with pytest.raises(tg.InputError, match="Did you mean 'hypothesis'"):
-        tg.evaluate_dask(frame, "bleu", columns={"hypotheses": "domain"})
+        tg.evaluate_dask(framed(TABLE), "bleu", columns={"hypotheses": "domain"})

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from textgauge.cores import thread_count
-from textgauge.corpus import Corpus
+from textgauge.corpus import ONLY_SYSTEM, Corpus
 from textgauge.errors import InputError, require, unknown, warn_caller
 from textgauge.files.columns import Chosen, chosen_by_role, column_named, find_columns
 from textgauge.files.opening import UTF8, InputFile
-from textgauge.integrations.partitions import FilePartition, FramePartition
+from textgauge.integrations.partitions import FilePartition, FramePartition, id_frame
 from textgauge.metrics.registry import MetricChoice, resolve_metrics
 from textgauge.scoring.evaluate import warnings_of
 from textgauge.scoring.prepare import Survey, prepare, script_warnings
@@ -94,6 +94,35 @@ def _gathered(tasks: list[Any]) -> dict[str, Any]:
     return result
 
 
+def _check_ids(by_partition: Sequence[Any]) -> None:
+    """Overlapping parts would count segments twice. The workers shuffle the ids to find them."""
+    frames = _dask("dask.dataframe").from_delayed(by_partition, id_frame([]))
+    repeats = frames.shuffle("id").map_partitions(_first_repeat, meta=id_frame([])).compute()
+    if len(repeats):
+        one, other = repeats.head(2).itertuples()
+        owner = f" of {one.system}" * (one.system != ONLY_SYSTEM)
+        raise InputError(
+            f"The id {one.id!r}{owner} is repeated, in {one.place} and {other.place}. Keep one of "
+            "them. Different systems need a system column. If each row is a segment of its own, "
+            'pass columns={"id": "none"} (--id-column none).'
+        )
+
+
+def _first_repeat(ids: Any) -> Any:
+    repeated = ids[ids.duplicated(["system", "id"], keep=False)]
+    return repeated.sort_values(["system", "id", "place"]).head(2)
+
+
+def _surveys(partitions: list[Any], lang: str | None) -> dict[str, Survey]:
+    # Kept on the workers, so that one reading of a partition serves both purposes.
+    found = _dask().persist(*(partition.survey(lang) for partition in partitions))
+    surveys: dict[str, Survey] = _gathered([own[0] for own in found])
+    if not surveys:
+        raise InputError("The partitions hold no rows, so there is nothing to score.")
+    _check_ids([own[1] for own in found])
+    return surveys
+
+
 @dataclass(frozen=True)
 class _PartsInTurn:
     """One system's segments, fetched a partition at a time, to fit a table on."""
@@ -124,9 +153,7 @@ def score_partitions(
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{segments} exists. Segment scores go to a new or empty folder.")
 
-    surveys = _gathered([partition.survey(lang) for partition in partitions])
-    if not surveys:
-        raise InputError("The partitions hold no rows, so there is nothing to score.")
+    surveys = _surveys(partitions, lang)
     ready = {
         system: prepare(chosen, _PartsInTurn(partitions, system), found)
         for system, found in surveys.items()
