@@ -81,7 +81,72 @@ def test_coco_results_may_cover_some_of_the_images(read):
     found = read("results.json other.csv -r annotations.json", files)
     assert found["references"] == [["a tram"], ["a dog", "the dog"]]
     assert found["other"] == ["train", "hound"]
-    assert found["warnings"][0] == "results.json lacks 1 id of annotations.json: '5'."
+    assert (
+        found["warnings"][0]
+        == "results.json lacks 1 id of annotations.json: '5'. They are left out."
+    )
+
+
+# Each caption's own id is the id of the other image.
+CAPTIONS = json.dumps(
+    {
+        "annotations": [
+            {"id": 2, "image_id": 1, "caption": "a dog"},
+            {"id": 1, "image_id": 2, "caption": "a tram"},
+            {"id": 3, "image_id": 1, "caption": "the dog"},
+        ]
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("h.json", '{"1": ["dog"], "2": ["tram"]}'), ("h.csv", "id,prediction\n1,dog\n2,tram")],
+)
+def test_a_results_id_is_an_image_and_not_a_captions_number(read, name, content):
+    found = read(f"{name} -r a.json", {name: content, "a.json": CAPTIONS})
+    assert found["references"] == [["a dog", "the dog"], ["a tram"]]
+
+
+@pytest.mark.parametrize(
+    ("words", "ids", "message"),
+    [
+        ("h.json -r a.json", [1, 2, 1], "repeated, in record 1 and record 3"),
+        ("h.json -r a.json", ["1.jpg"], r"is in a.json \('1', '2'\)"),
+        ("a.json -r h.json", [1, 2], "holds the annotations, it goes after -r"),
+    ],
+)
+def test_slips_with_coco_files(read, words, ids, message):
+    results = json.dumps([{"image_id": id_, "caption": "x"} for id_ in ids])
+    with pytest.raises(InputError, match=message):
+        read(words, {"h.json": results, "a.json": CAPTIONS})
+
+
+@pytest.mark.parametrize(
+    "header", ["编号,模型", "序号,系统名称", "編號,系統", "번호,모델명", "연번,시스템 이름"]
+)
+def test_chinese_and_korean_headers_name_ids_and_systems(read, header):
+    files = {
+        "h.csv": f"评测结果,,\n{header},摘要\n1,A,a1\n2,A,a2\n2,B,b2\n1,B,b1",
+        "r.csv": f"{header.split(',')[0]},参考\n2,r2\n1,r1",
+    }
+    found = read("h.csv -r r.csv --hypothesis-column 摘要 --reference-column 参考", files)
+    assert (found["A"], found["B"]) == (["a1", "a2"], ["b1", "b2"])
+    assert found["references"] == [["r1"], ["r2"]]
+
+
+def test_a_row_of_group_names_with_usual_names_is_not_the_header(read):
+    files = {"h.csv": "序号,参考,模型,\n,人工,甲,乙\n1,r,a,b"}
+    found = read("h.csv --hypothesis-column 甲 --reference-column 人工", files)
+    assert (found["h"], found["references"]) == (["a"], [["r"]])
+
+
+def test_a_table_named_as_text_says_how_to_read_it(read):
+    files = {"h.txt": "评测\t\r\n摘要\t参考\r\n甲\t乙\r\n".encode("utf-16")}
+    words = "h.txt --encoding utf-16 --hypothesis-column 摘要 --reference-column 参考"
+    with pytest.raises(InputError, match=r"one segment a line.*--input-format h.txt=csv"):
+        read(words, files)
+    assert read(f"{words} --input-format h.txt=csv")["references"] == [["乙"]]
 
 
 def test_ids_that_one_side_lacks_can_be_skipped(read):
@@ -90,7 +155,7 @@ def test_ids_that_one_side_lacks_can_be_skipped(read):
     assert found["references"] == [["r1"], [], ["r2"]]
     assert found["warnings"] == [
         "r.csv lacks 1 id of h.csv: '4'.",
-        "h.csv lacks 1 id of r.csv: '3'.",
+        "h.csv lacks 1 id of r.csv: '3'. They are left out.",
     ]
 
 

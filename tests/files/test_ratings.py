@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 import textgauge as tg
@@ -177,3 +178,11 @@ def test_a_sheet_can_be_chosen(tmp_path):
         sheet.append(["x", rating])
     book.save(tmp_path / "a.xlsx")
     assert by_text(tg.read_ratings(tmp_path / "a.xlsx", "q", sheet="second")) == {"x": 2}
+
+
+def test_data_in_memory_is_sent_to_ratings(write):
+    frame = pd.DataFrame({"hypothesis": ["a", "b"], "q": [1, 2]})
+    path = write("t.csv", "hypothesis,q", "a,1", "b,2")
+    for data, human in ((frame, "q"), (frame.to_dict("records"), "q"), (path, frame.q)):
+        with pytest.raises(tg.InputError, match=r"in memory, use tg\.Ratings"):
+            tg.read_ratings(data, human)

@@ -16,6 +16,7 @@ Chosen = Mapping[str, Sequence[str]]
 
 _KIND_OF_TEXT = r"(?:_?(?:text|summary|translation|caption|answer|response|sentence)s?)?"
 _NUMBER = r"(?:_?\d+|_[a-z]|(?<=ref)[a-e])?"
+_NAME_OF = "(?:_?(?:名|名称|名稱|명|이름))?"
 _TEXTS = "text|sentence|segment|caption|summary|translation|answer|response|completion"
 
 
@@ -45,11 +46,20 @@ _NAMES = {
         _pattern("sources?|src", _KIND_OF_TEXT),
         _pattern("input|article|document|prompt", _KIND_OF_TEXT),
     ],
-    "system": [_pattern("sys(?:tem)?(?:_?name|_?id)?"), _pattern("model(?:_?name|_?id)?")],
+    # Texts that are not found stop the command. Systems that are not found would be pooled, and
+    # ids ignored, without a word, so these two roles have their Chinese and Korean names too.
+    "system": [
+        _pattern("sys(?:tem)?(?:_?name|_?id)?"),
+        _pattern("model(?:_?name|_?id)?"),
+        _pattern(f"(?:系统|系統|시스템){_NAME_OF}"),
+        _pattern(f"(?:模型|모델){_NAME_OF}"),
+    ],
     "id": [
         _pattern("id"),
         _pattern("(?:seg|segment|sent|sentence|example|sample|item|question)_?id|uid"),
         _pattern("image_?id"),
+        _pattern("编号|編號|번호"),
+        _pattern("序号|序號|순번|연번"),
     ],
     # These say that a column is text, but not whose.
     "text": [_pattern(f"(?:{_TEXTS})s?|summaries")],
@@ -65,6 +75,11 @@ class Columns:
     source: str | None = None
     system: str | None = None
     id: str | None = None
+
+    @property
+    def are_captions(self) -> bool:
+        """Whether these are references as in COCO's annotations: a row for each caption."""
+        return self.id is not None and any(map(is_caption, self.references))
 
     def system_names(self, system: str) -> list[str]:
         """For each hypothesis column, given the value in the system column. A name may be empty."""

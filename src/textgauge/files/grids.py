@@ -43,7 +43,7 @@ def _header_index(rows: list[Cells], hints: Collection[str]) -> int | None:
         return None
     known = [known_names(row, hints) for row in rows]
     first_full = filled.index(max(filled))
-    best = max(range(first_full + 1), key=known.__getitem__)
+    best = max(range(first_full + 1), key=lambda i: (known[i], names_texts(rows[i], hints)))
     if not names_texts(rows[best], hints):
         # Export details can be as wide as the table. Further down, one known name may be data.
         for index in range(first_full + 1, len(rows)):

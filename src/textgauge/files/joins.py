@@ -58,9 +58,8 @@ class Side:
 
     def __init__(self, store: Store, gather: bool) -> None:
         self.store = store
-        columns = store.reader.columns
         # COCO's annotations have a row for each caption, and more images than are evaluated.
-        self.is_coco = columns.id is not None and any(map(is_caption, columns.references))
+        self.is_coco = store.reader.columns.are_captions
         self._gather = self.is_coco or (gather and store.reader.role == "reference")
         self._sorted: Indices | None = None
 
@@ -91,11 +90,13 @@ def track_of(
         order = np.argsort(keys, kind="stable")
         again = np.flatnonzero(np.diff(keys[order]) == 0)
         if len(again):
-            raise store.repeated(
-                rows[order[again[0] :][:2]],
+            fix = (
                 "Keep one of them. If they are from different systems, pass --system-column; "
-                "if each row is a segment of its own, --id-column none.",
+                "if each row is a segment of its own, --id-column none."
             )
+            if any(map(is_caption, store.reader.columns.hypotheses)):
+                fix += " If this file holds the annotations, it goes after -r."
+            raise store.repeated(rows[order[again[0] :][:2]], fix)
     for side in sides:
         if keys is None or side.store.keys is None:
             links.append(Link.one_each(side.store, np.arange(len(rows))))
@@ -147,13 +148,15 @@ def _by_id(
     keys, known = store.keys[rows], other.keys[order]
     starts = np.searchsorted(known, keys)
     counts = np.searchsorted(known, keys, "right") - starts
+    firsts = np.append(True, np.diff(known) != 0)
     if not counts.any():
+        theirs = other.ids(order[firsts])
         raise InputError(
-            f"No id of {name} ({store.ids(rows)}) is in {other} ({other.ids(order)}). Choose the "
+            f"No id of {name} ({store.ids(rows)}) is in {other} ({theirs}). Choose the "
             "columns to join by with --id-column, or pair the rows in order with --id-column none."
         )
     unmatched = rows[counts == 0]
-    unused = order[~np.isin(known, keys) & np.append(True, np.diff(known) != 0)]
+    unused = order[~np.isin(known, keys) & firsts]
     for owner, strays, here, there, allowed in (
         (store, unmatched, name, str(other), skip),
         (other, unused, str(other), name, skip or side.is_coco or other.reader.role != "reference"),
@@ -162,7 +165,7 @@ def _by_id(
             ids = f"{there} lacks {counted(len(strays), 'id')} of {here}: {owner.ids(strays)}"
             if not allowed:
                 raise InputError(f"{ids}. Add them, or go on without them with --missing skip.")
-            warnings.append(f"{ids}.")
+            warnings.append(f"{ids}." + " They are left out." * (owner is other))
     return Link(other, order, starts, counts)
 
 

@@ -108,8 +108,10 @@ def _values(scanner: _Scanner, by_line: bool) -> Iterator[tuple[int, Any]]:
 
 def _elements(scanner: _Scanner) -> Iterator[tuple[int, Any]]:
     scanner.skip("[")
+    opening = scanner.line()
     while not scanner.skip("]"):
-        yield scanner.line(), scanner.value()
+        # `json.dump` writes the whole array on one line, whose number then places nothing.
+        yield 0 if scanner.line() == opening else scanner.line(), scanner.value()
         if not scanner.skip(",") and scanner.peek() != "]":
             raise scanner.error("Expecting ',' or ']'")
     if scanner.peek():

@@ -28,8 +28,15 @@ Path: TypeAlias = str | os.PathLike[str]
 
 
 def _listed(given: Any) -> list[str]:
-    several = [given] if isinstance(given, str | os.PathLike) else given or ()
-    return [os.fspath(item) for item in several]
+    is_one = isinstance(given, str | os.PathLike) or hasattr(given, "columns")
+    several = [given] if is_one else [] if given is None else list(given)
+    for item in several:
+        if not isinstance(item, str | os.PathLike):
+            raise InputError(
+                f"read_ratings takes the names of files and fields, not {type(item).__name__}. "
+                "For data in memory, use tg.Ratings(hypotheses, references, human)."
+            )
+    return [os.fspath(item) for item in several if item != ""]
 
 
 def fields_named(wanted: Iterable[str], names: Sequence[str], kind: str) -> dict[str, str]:
@@ -146,13 +153,13 @@ def read_ratings(
     def opened(paths: Any) -> list[InputFile]:
         return [InputFile(path, encoding, sheet=sheet) for path in _listed(paths)]
 
-    files, beside, sources = opened(data), opened(references), opened(source or None)
+    files, beside, sources = opened(data), opened(references), opened(source)
     if not files:
         raise InputError("There is no file to read. Name a table, or each system's file.")
     chosen, aspects, scored = chosen_by_role(columns), _listed(human), _listed(scores)
     hints = [*aspects, *scored, *(name for names in chosen.values() for name in names)]
     is_table = len(files) == 1 and files[0].format() != "text"
-    rated_file, rated_columns = next(iter(opened(ratings or None)), None), chosen
+    rated_file, rated_columns = next(iter(opened(ratings)), None), chosen
     if is_table and not (beside or sources):
         outputs = read_table(files[0], chosen, hints, texts if scored else True)
     elif rated_file or is_table:

@@ -103,7 +103,14 @@ def _choose_columns(leading: list[Reader], others: list[Reader], chosen: Chosen)
         for name in names:
             if name.lower() != NO_COLUMN and not _has_column(readers, name):
                 known = {n: None for r in readers if r.format != "text" for n in r.names}
-                raise unknown(f"{role} column" + " or file" * (role in EXTRAS[1:]), name, known)
+                is_label = role in EXTRAS[1:]
+                if not (known or is_label):
+                    raise InputError(
+                        f"{readers[0].file} is read as one segment a line, so it has no column "
+                        f"{name!r}. If it is a table, pass --input-format {readers[0].file.path}"
+                        "=csv, which also reads tabs."
+                    )
+                raise unknown(f"{role} column" + " or file" * is_label, name, known)
 
     def choose(reader: Reader, ids: Sequence[str]) -> None:
         own = {**chosen, "id": ids} if reader.format != "text" else {}
@@ -123,7 +130,9 @@ def _choose_columns(leading: list[Reader], others: list[Reader], chosen: Chosen)
     if shared and "id" not in chosen:
         images = [name for name in shared if "image" in name.lower()]
         for reader in keyed:
-            choose(reader, (images or shared)[:1])
+            # The `id` of COCO's annotations numbers the captions, which no result refers to.
+            if images or not reader.columns.are_captions:
+                choose(reader, (images or shared)[:1])
     for role in EXTRAS:
         holders = _holders(role, leading, others, chosen.get(role, ()))
         for reader in readers:
