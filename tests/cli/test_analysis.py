@@ -135,3 +135,9 @@ def test_an_output_never_replaces_an_input(textgauge, name):
     status, _, error = textgauge(name, copy, *rest, "-o" if name == "fit" else "--html", copy)
     assert (status, "is an input" in error) == (2, True)
     assert Path(copy).read_bytes() == original.read_bytes()
+
+
+def test_a_level_of_correlation_is_sent_to_by(textgauge):
+    status, _, message = textgauge("correlate", RATED, "--human", "rating", "--level", "system")
+    assert status == 2
+    assert "use --by all, --by item or --by system" in message

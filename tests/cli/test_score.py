@@ -62,7 +62,7 @@ def test_csv_with_groups(textgauge):
 
 @pytest.mark.parametrize("name", ["s.csv", "s.TSV", "s.jsonl", "s.json", "s.jsonl.gz"])
 def test_segments(textgauge, name):
-    assert textgauge(*SCORE, "r.txt", "-m", "rouge1", "--segments", name)[0] == 0
+    assert textgauge(*SCORE, "-m", "rouge1", "r.txt", "--segments", name)[0] == 0
     content = Path(name).read_bytes()
     text = (gzip.decompress(content) if name.endswith("gz") else content).decode()
     if "json" in name:

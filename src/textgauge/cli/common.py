@@ -4,6 +4,7 @@ import argparse
 import io
 import math
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -12,6 +13,8 @@ from typing import Any
 from textgauge.errors import InputError
 from textgauge.files.opening import STANDARD_INPUT
 from textgauge.tables import Cell, Table, printable, write_csv
+
+_REPEATED_FLAG = r"-[rm]|--(reference|metric|human|scores|statistic|(hypothesis|reference)-column)"
 
 
 def add_metric_arguments(
@@ -31,6 +34,25 @@ def add_metric_arguments(
 def add_format_argument(parser: argparse.ArgumentParser) -> None:
     choices = ("table", "json", "csv", "markdown", "latex")
     parser.add_argument("-f", "--format", type=str.lower, choices=choices, default="table")
+
+
+def refuse_stray_values(words: Sequence[str], arguments: argparse.Namespace) -> None:
+    """In `out.txt -r a.txt b.txt`, which `-r ref*` also gives, b.txt would become a system."""
+    files = getattr(arguments, "hypotheses", None) or getattr(arguments, "data", None)
+    if not isinstance(files, list) or len(files) == 1:
+        return
+    for flag, value, word in zip(words, words[1:], words[2:], strict=False):
+        if not re.fullmatch(_REPEATED_FLAG, flag) or word not in files:
+            continue
+        if flag in ("-r", "--reference"):
+            is_stray = word != files[0]
+        else:
+            is_stray = word != STANDARD_INPUT and not os.path.lexists(word)
+        if is_stray:
+            raise InputError(
+                f"{word} follows {flag} {value}, which takes one value. Repeat the flag: {flag} "
+                f"{value} {flag} {word}. If it is a system's file, put it before the flags."
+            )
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:

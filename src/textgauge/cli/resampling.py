@@ -9,7 +9,18 @@ def add_resampling_arguments(parser: argparse.ArgumentParser, default: str = "1,
     group = parser.add_argument_group("resampling")
     group.add_argument("--resamples", type=int, metavar="N", help=f"default: {default}")
     group.add_argument("--seed", type=int, default=0, help="default: 0")
-    group.add_argument("--level", type=float, default=0.95, help="of intervals (default: 0.95)")
+    group.add_argument("--level", type=_level, default=0.95, help="of intervals (default: 0.95)")
+
+
+def _level(word: str) -> float:
+    try:
+        return float(word)
+    except ValueError:
+        # In the literature, "level" is what correlate calls --by.
+        raise argparse.ArgumentTypeError(
+            f"this is the confidence level, such as 0.95, and not {word!r}. To correlate at the "
+            "level of segments or systems, use --by all, --by item or --by system"
+        ) from None
 
 
 def resampling_options(arguments: argparse.Namespace) -> dict[str, Any]:
