@@ -125,6 +125,7 @@ def test_invisible_characters_in_a_file(textgauge, start):
         ("h.txt -r r.txt --segments link.csv", "link.csv is an input"),
         ("h.txt -r r.txt --group-by gap.txt --segments gap.txt", "gap.txt is an input"),
         ("h.txt -r r.txt --segments no/s.csv", "a folder that exists"),
+        ("h.txt -r r.txt r.txt", "Repeat the flag: -r r.txt -r r.txt"),
         ("h.txt -r r.txt --segments s.xlsx", "end its name in .csv"),
     ],
 )

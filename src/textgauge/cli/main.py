@@ -54,7 +54,11 @@ def _dispatch(words: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(prog=f"textgauge {name}", description=COMMANDS[name] + ".")
     command.add_arguments(parser)
     gc.enable()
-    command.run(parser.parse_intermixed_args(rest))
+    from textgauge.cli.common import refuse_stray_values
+
+    arguments = parser.parse_intermixed_args(rest)
+    refuse_stray_values(rest, arguments)
+    command.run(arguments)
 
 
 def run(words: Sequence[str]) -> int:
