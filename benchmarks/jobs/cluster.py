@@ -20,7 +20,7 @@ def partition(folder, count=100_000):
     part = FilePartition(InputFile(str(path)), {}, None)
 
     def work():
-        metrics = prepare(resolve_metrics(None), [], part.survey(None)["system"])
+        metrics = prepare(resolve_metrics(None), [], part.survey(None)[0]["system"])
         part.score({"system": metrics}, "error", None)
 
     seconds = functools.cache(lambda: on_one_thread(best_time, work))

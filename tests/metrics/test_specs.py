@@ -55,10 +55,17 @@ def test_any_spec_gives_a_metric_or_an_input_error(pieces):
         assert one_metric("bleu:" + "".join(pieces)).name == "bleu"
 
 
+@pytest.mark.parametrize("name", ["bleu2", "BLEU-2"])
+def test_bleu_takes_its_order_from_its_name(name):
+    assert one_metric(name) == tg.BLEU(max_order=2)
+
+
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
         ("blue", "Did you mean 'bleu'"),
+        ("BLEU,chrF", "-m BLEU -m chrF"),
+        ("bleu0", "at least 1"),
         ("rogueL", "Did you mean 'rougeL'"),
         ("rougeL:stemm=true", "Did you mean 'stem'"),
         ("bleu:variant=sacreblue", "Did you mean 'sacrebleu'"),

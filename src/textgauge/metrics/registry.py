@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 
 
 BUILT_IN = (
-    Entry("bleu", ".bleu:BLEU"),
+    Entry("bleu", ".bleu:BLEU", r"bleu(?:-?(?P<max_order>\d+))?"),
     Entry("chrf", ".chrf:ChrF"),
     Entry("chrf++", ".chrf:ChrF", options={"word_order": 2}),
     Entry("rouge1 rouge2", ".rouge:RougeN", r"rouge-?(?P<order>\d+)"),
@@ -100,6 +100,11 @@ def find_metric(name: str) -> tuple[type[Metric], dict[str, Any]]:
     if found is None and name.lower() in SETS:
         members = ", ".join(SETS[name.lower()])
         raise InputError(f"{name} stands for several metrics, and one is needed here: {members}.")
+    if found is None and len(several := name.replace(",", " ").split()) > 1:
+        raise InputError(
+            f"{name!r:.60} is not one metric's name. Give several as a list, or repeat the flag: "
+            f"-m {' -m '.join(several):.60}. Options follow a colon, as in bleu:max_order=2."
+        )
     if found is None:
         raise unknown("metric", name, [*listed_names(), *SETS])
     entry, implied = found
