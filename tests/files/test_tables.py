@@ -159,7 +159,14 @@ def test_other_csv_habits(read):
 
 
 @pytest.mark.parametrize(
-    "cell", ['["it\'s", "b \\ud83d\\ude00"]', "[\"it's\", 'b 😀']", "[\"it's\"\n 'b 😀']"]
+    "cell",
+    [
+        '["it\'s", "b \\ud83d\\ude00"]',
+        "[\"it's\", 'b 😀']",
+        "[\"it's\"\n 'b 😀']",
+        "[\"it's\", None, 'b 😀', nan]",
+        '[null, "it\'s", "b 😀"]',
+    ],
 )
 @pytest.mark.parametrize("column", ["references", "target"])
 def test_a_list_in_a_cell_is_several_references(read, cell, column):

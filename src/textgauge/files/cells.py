@@ -10,7 +10,7 @@ from typing import Any
 from textgauge.errors import InputError
 
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
-_LIST = re.compile(rf"\s*\[\s*+(?:(?:{_STRING})[\s,]*+)*+\]\s*")
+_LIST = re.compile(rf"\s*\[\s*+(?:(?:{_STRING}|None|null|nan|NaN|<NA>)[\s,]*+)*+\]\s*")
 
 
 class CellError(InputError):
@@ -44,7 +44,10 @@ def references(value: Any, listed: bool = False) -> tuple[str, ...]:
 
 
 def spelled_list(cell: str) -> tuple[str, ...] | None:
-    """The strings of a list as JSON, Python or NumPy prints it, which is how a CSV gets one."""
+    """The strings of a list as JSON, Python or NumPy prints it, which is how a CSV gets one.
+
+    Missing items are left out.
+    """
     if not _LIST.fullmatch(cell):
         return None
     try:
