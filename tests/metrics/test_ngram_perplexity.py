@@ -179,6 +179,22 @@ def test_a_saved_model_scores_and_signs_as_the_trained_one(tmp_path, name, optio
     assert (after.score, after.signature) == (before.score, before.signature)
 
 
+@pytest.mark.parametrize("word", ["<UNK>", "0", "-1", "\\end\\", "a\xa0b", "\u2028", "\ufeff", "#"])
+def test_a_saved_model_opens_whatever_its_words(tmp_path, word):
+    metric = tg.fit_table("ngram-perplexity", [[["a", word, "b"]], [[word]], [["b", "a"]]])
+    metric.save_table(tmp_path / "model")
+    assert tg.NgramPerplexity(model=tmp_path / "model").model == metric.model
+
+
+def test_a_file_of_many_blocks(load, tmp_path, monkeypatch):
+    monkeypatch.setattr("textgauge.metrics.ngram_perplexity.lines._BLOCK", 16)
+    metric = trained("order=3", TRAINING[:5])
+    metric.save_table(tmp_path / "saved")
+    assert tg.NgramPerplexity(model=tmp_path / "saved").model == metric.model
+    with pytest.raises(tg.InputError, match="line 16: expected one of"):
+        load(ARPA.replace("-0.3\ta b", "-0.3\ta b x"))
+
+
 def test_a_corpus_file_trains_as_references_do(tmp_path):
     path = tmp_path / "corpus.txt.gz"
     path.write_bytes(gzip.compress("\r\n\r\n".join(TRAINING[::-1]).encode("utf-8-sig")))

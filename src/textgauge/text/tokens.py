@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -29,6 +29,11 @@ def join_tokens(tokens: Sequence[str]) -> str:
 def join_token_lists(lists: list[Any]) -> list[str]:
     """`join_tokens` of each. Raises TypeError but for lists and tuples of strings."""
     return strings.join_each(lists, SEPARATOR, join_tokens)
+
+
+def spelling_of(words: Iterable[str]) -> CodePoints:
+    """As `Tokens.spelling` gives it."""
+    return Pool.of([SEPARATOR.join([*words, ""])]).code_points
 
 
 @dataclass(slots=True)

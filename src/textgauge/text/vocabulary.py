@@ -7,8 +7,8 @@ import numpy as np
 
 from textgauge.arrays import Array, CodePoints, Indices, Mask, TokenIds
 from textgauge.kernels import vocabulary
-from textgauge.text.pool import Pool, decode
-from textgauge.text.tokens import SEPARATOR
+from textgauge.text.pool import decode
+from textgauge.text.tokens import SEPARATOR, spelling_of
 
 
 class Vocabulary:
@@ -16,7 +16,7 @@ class Vocabulary:
 
     def __init__(self, words: Iterable[str] = ()) -> None:
         self._clear(0, 0)
-        self.add(Pool.of(["".join(word + SEPARATOR for word in words)]).code_points)
+        self.add(spelling_of(words))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Vocabulary, (self.words()[1:],)

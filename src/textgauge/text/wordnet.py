@@ -9,8 +9,7 @@ import numpy as np
 
 from textgauge.arrays import CodePoints, Flags, Indices, TokenIds, filled
 from textgauge.kernels import wordnet
-from textgauge.text.pool import Pool
-from textgauge.text.tokens import SEPARATOR, join_tokens
+from textgauge.text.tokens import SEPARATOR, join_tokens, spelling_of
 
 TABLE = Path(__file__).with_name("data") / "wordnet-3.0.npz"
 TABLE_VERSION = 1
@@ -101,7 +100,7 @@ def look_up(
 @functools.lru_cache(maxsize=1 << 14)
 def synsets(word: str, colliding: bool = False) -> frozenset[int]:
     """The synsets of a lower-case word and of its base. A phrase has underscores for spaces."""
-    spelling = Pool.of([join_tokens([word]) + SEPARATOR]).code_points
+    spelling = spelling_of([join_tokens([word])])
     return frozenset(look_up(spelling, 1, "meteor", colliding).ids.tolist())
 
 

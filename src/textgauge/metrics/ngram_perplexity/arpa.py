@@ -5,28 +5,25 @@ import itertools
 import json
 import os
 import re
-from array import array
 from collections.abc import Iterator
 from contextlib import nullcontext
 
 import numpy as np
 
-from textgauge.arrays import Floats, TokenIds
+from textgauge.arrays import Array, CodePoints, Floats, Indices, TokenIds
 from textgauge.errors import InputError
-from textgauge.metrics.ngram_perplexity.lines import numbered_lines
+from textgauge.metrics.ngram_perplexity.lines import UNDECODED, Lines, blocks_of_fields
 from textgauge.metrics.ngram_perplexity.model import MARKERS, NEVER, LanguageModel, Origin
 from textgauge.metrics.tokenization import Tokenization
 from textgauge.output import whole_file
 from textgauge.text.ngram_table import MAX_ORDER, Level, NgramTable
-from textgauge.text.tokens import SEPARATOR
+from textgauge.text.tokens import spelling_of
 
 # Other tools skip a comment before the data. Ours holds the model's `Origin`.
 COMMENT = "# textgauge "
 VERSION = 1
 # No real log10 is larger, and no sum of these overflows.
 LARGEST = 1000
-# Lines that are parsed together, column by column.
-_BLOCK = 500
 _UNWRITABLE = re.compile("[\0\t-\r \ud800-\udfff]")
 
 
@@ -76,11 +73,12 @@ def read_arpa(path: str) -> LanguageModel:
 class _Reader:
     def __init__(self, path: str) -> None:
         self._path = path
-        self._lines = numbered_lines(path)
+        self._blocks = blocks_of_fields(path)
+        self._lines, self._read = Lines.of(1, ""), 0
         self._number = 0
-        self._ids = {marker.encode(): i for i, marker in enumerate(MARKERS, 1)}
-        self._words = list(MARKERS)
-        self._ngrams = NgramTable(1)
+        self._unigrams: list[str] = []
+        self._aliases: dict[str, str] = {}
+        self._ngrams = NgramTable(1, MARKERS)
 
     def _error(self, cause: str, number: int | None = None) -> InputError:
         return InputError(
@@ -88,21 +86,32 @@ class _Reader:
             "ARPA text format, as `textgauge table` and KenLM's lmplz write it."
         )
 
-    def _next(self, awaited: str) -> bytes:
-        for number, line in self._lines:
-            self._number = number
-            if line.strip():
-                return line.strip()
-        raise self._error(f"the file ends before {awaited}")
+    def _refuse(self, faulty: Array, numbers: Indices, cause: str) -> None:
+        if faulty.any():
+            raise self._error(cause, int(numbers[faulty.argmax()]))
+
+    def _take(self, most: int, awaited: str) -> slice:
+        """Moves past the next lines, at least one, and returns their place in `_lines`."""
+        while self._read == len(self._lines.numbers):
+            if not (lines := next(self._blocks, None)):
+                raise self._error(f"the file ends before {awaited}")
+            self._lines, self._read = lines, 0
+        taken = slice(self._read, min(self._read + most, len(self._lines.numbers)))
+        self._read, self._number = taken.stop, int(self._lines.numbers[taken.stop - 1])
+        return taken
+
+    def _next(self, awaited: str) -> str:
+        index = self._take(1, awaited).start
+        return self._lines.line(index)
 
     def model(self) -> LanguageModel:
         origin = None
-        while (line := self._next("\\data\\")) != b"\\data\\":
-            if line.startswith(COMMENT.encode()):
+        while (line := self._next("\\data\\")) != "\\data\\":
+            if line.startswith(COMMENT):
                 origin = self._origin(line[len(COMMENT) :])
         counts: list[int] = []
         while found := re.fullmatch(
-            rb"ngram\s+(\d\d?)\s*=\s*(\d{1,10})", line := self._next("its n-grams")
+            r"(?a)ngram\s+(\d\d?)\s*=\s*(\d{1,10})", line := self._next("its n-grams")
         ):
             if int(found[1]) != len(counts) + 1 or len(counts) == MAX_ORDER:
                 raise self._error(f"the orders must run from 1 to at most {MAX_ORDER}")
@@ -118,11 +127,11 @@ class _Reader:
         probabilities, backoffs = map(list, zip(*sections, strict=True))
         return LanguageModel(self._ngrams, probabilities, backoffs, origin)
 
-    def _expect(self, line: bytes, heading: str) -> None:
-        if line != heading.encode():
+    def _expect(self, line: str, heading: str) -> None:
+        if line != heading:
             raise self._error(f"by the counts at the top, {heading} belongs here")
 
-    def _origin(self, text: bytes) -> Origin:
+    def _origin(self, text: str) -> Origin:
         try:
             saved = json.loads(text)
             if saved["version"] != VERSION:
@@ -136,85 +145,88 @@ class _Reader:
 
     def _section(self, order: int, count: int) -> tuple[Floats, Floats]:
         """The log-probabilities and back-off weights by id."""
-        numbers, values, words = self._entries(order, count)
-
-        def refuse(faulty: np.ndarray, cause: str) -> None:
-            if faulty.any():
-                raise self._error(cause, numbers[int(faulty.argmax())])
-
+        numbers, values, (ids, *later) = self._entries(order, count)
         # Adding 0 turns -0 into 0, which the digest would tell apart.
-        given = values.T + 0.0
-        given[given == -np.inf] = NEVER
-        refuse(~(np.abs(given).max(axis=1) <= LARGEST), "a number here is no logarithm")
-        refuse(given[:, 0] > 0, "the probability is above 1")
-        ids, *later = words
+        values = values + 0.0
+        values[values == -np.inf] = NEVER
+        is_logarithm = np.abs(values).max(axis=0) <= LARGEST
+        self._refuse(~is_logarithm, numbers, "a number here is no logarithm")
+        self._refuse(values[0] > 0, numbers, "the probability is above 1")
         if later:
             for level, word in zip(self._ngrams.levels, later, strict=False):
                 ids = level.find(ids, word)
-            refuse(ids == 0, f"the words before the last are not among the {order - 1}-grams")
+            cause = f"the words before the last are not among the {order - 1}-grams"
+            self._refuse(ids == 0, numbers, cause)
             self._ngrams.levels.append(Level())
             ids = self._ngrams.levels[-1].add(ids, later[-1])
         else:
-            self._ngrams = NgramTable(1, self._words)
-            for marker in MARKERS[1:]:
-                if self._ids[marker.encode()] not in ids:
-                    raise self._error(f"the 1-grams end without {marker}")
+            ids = self._add_unigrams(numbers)
         size = self._ngrams.sizes[-1]
-        refuse(np.bincount(ids)[ids] > 1, f"this {order}-gram is listed twice")
+        self._refuse(np.bincount(ids)[ids] > 1, numbers, f"this {order}-gram is listed twice")
         probabilities, backoffs = np.full(size, NEVER), np.zeros(size)
-        probabilities[ids], backoffs[ids] = given.T
+        probabilities[ids], backoffs[ids] = values
         return probabilities, backoffs
 
-    def _entries(self, order: int, count: int) -> tuple["array[int]", Floats, TokenIds]:
+    def _add_unigrams(self, numbers: Indices) -> TokenIds:
+        words = self._unigrams
+        for word in filter(UNDECODED.search, words):
+            raise self._error("the word is not UTF-8 text", int(numbers[words.index(word)]))
+        for marker in MARKERS[1:]:
+            if marker not in words:
+                raise self._error(f"the 1-grams end without {marker}")
+        # Some tools write it in capitals. Beside <unk>, that is a word of the training text.
+        if "<unk>" not in words and "<UNK>" in words:
+            self._aliases = {"<UNK>": "<unk>"}
+        return self._ngrams.vocabulary.add(self._spelling(words))
+
+    def _spelling(self, words: list[str]) -> CodePoints:
+        return spelling_of(map(self._aliases.get, words, words))
+
+    def _entries(self, order: int, count: int) -> tuple[Indices, Floats, TokenIds]:
         """The entries' line numbers, values as [2, count] and words as [order, count]."""
-        numbers, blocks = array("q"), [(np.empty((2, 0)), np.empty((order, 0), np.int32))]
-        while len(numbers) < count:
-            taken = list(itertools.islice(self._lines, min(count - len(numbers), _BLOCK)))
-            if not taken:
-                raise self._error(f"the file ends before its {count:,} {order}-grams do")
-            own, lines = zip(*taken, strict=True)
-            rows = list(map(bytes.split, lines))
-            self._number, own = own[-1], tuple(itertools.compress(own, rows))
-            rows = list(filter(None, rows))
-            try:
-                blocks += [self._parsed(rows, order)] if rows else []
-            except (KeyError, ValueError):
-                for number, row in zip(own, rows, strict=True):
-                    self._check(number, row, order, count)
-                raise
-            numbers.extend(own)
-        values, words = map(np.hstack, zip(*blocks, strict=True))
+        blocks = [(np.empty(0, np.int64), np.empty((2, 0)), np.empty((order, 0), np.int32))]
+        expected = (
+            f"expected one of {count:,} entries: a log-probability, a {order}-gram and perhaps a "
+            "back-off weight"
+        )
+        left = count
+        while left:
+            taken = self._take(left, f"its {count:,} {order}-grams do")
+            blocks.append(self._parsed(taken, order, expected))
+            left -= taken.stop - taken.start
+        numbers, values, words = map(np.hstack, zip(*blocks, strict=True))
         return numbers, values, words
 
-    def _parsed(self, rows: list[list[bytes]], order: int) -> tuple[Floats, TokenIds]:
-        if not set(map(len, rows)) <= {order + 1, order + 2}:
-            raise ValueError(rows)
-        probabilities, *columns = itertools.zip_longest(*rows, fillvalue=b"0")
-        values = np.zeros((2, len(rows)))
-        for own, column in zip(values, (probabilities, *columns[order:]), strict=False):
-            own[:] = np.fromiter(map(float, column), float, len(rows))
-        find = self._ids.__getitem__ if order > 1 else self._new_word
-        words = np.fromiter(map(find, itertools.chain(*columns[:order])), np.int32)
-        return values, words.reshape(order, -1)
-
-    def _check(self, number: int, row: list[bytes], order: int, count: int) -> None:
-        """Names the fault, if this line has one."""
+    def _parsed(self, taken: slice, order: int, expected: str) -> tuple[Indices, Floats, TokenIds]:
+        """Each distinct field of the lines is converted once."""
+        _, numbers, _, fields, spelled = self._lines
+        numbers, firsts = numbers[taken], fields.offsets[taken]
+        weights = fields.lengths[taken] - order - 1
+        self._refuse((weights < 0) | (weights > 1), numbers, expected)
+        # A line with no back-off weight gets a 0, under an id past the block's own.
+        last = np.where(weights, fields.ids.take(firsts + order + weights), len(spelled))
+        columns = np.stack([fields.ids.take(firsts), last])
+        used = np.flatnonzero(np.bincount(columns.ravel()))
+        texts = list(map([*spelled, "0"].__getitem__, used.tolist()))
+        by_id = np.empty(len(spelled) + 1)
         try:
-            self._parsed([row], order)
-        except KeyError:
-            raise self._error("a word here is not among the 1-grams", number) from None
-        except UnicodeError:
-            raise self._error("the word is not UTF-8 text", number) from None
+            by_id[used] = np.fromiter(map(float, texts), float, len(texts))
         except ValueError:
-            entry = f"a log-probability, a {order}-gram and perhaps a back-off weight"
-            raise self._error(f"expected one of {count:,} entries: {entry}", number) from None
+            bad = used[next(i for i, text in enumerate(texts) if not _is_number(text))]
+            self._refuse((columns == bad).any(axis=0), numbers, expected)
+        words = fields.ids.take(firsts + np.arange(1, order + 1)[:, np.newaxis])
+        if order == 1:
+            self._unigrams += map(spelled.__getitem__, words[0].tolist())
+        else:
+            spelling = self._spelling(spelled) if self._aliases else fields.spelling()
+            words = self._ngrams.vocabulary.find(spelling).take(words)
+            self._refuse(~words.all(axis=0), numbers, "a word here is not among the 1-grams")
+        return numbers, by_id.take(columns), words
 
-    def _new_word(self, word: bytes) -> int:
-        if word == b"<UNK>":
-            self._ids[word] = self._ids[b"<unk>"]
-        if word not in self._ids:
-            if SEPARATOR.encode() in word:
-                raise UnicodeError
-            self._words.append(word.decode())
-            self._ids[word] = len(self._words)
-        return self._ids[word]
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True

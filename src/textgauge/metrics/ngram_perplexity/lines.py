@@ -1,56 +1,93 @@
-"""The lines of a model's file or of its training text."""
+"""The lines of a model's file or of its training text, a block at a time."""
 
-import codecs
+import functools
 import gzip
-import itertools
+import re
 import zlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
+
+from textgauge.arrays import Indices
+from textgauge.cores import in_threads
 from textgauge.corpus import MAX_SEGMENT_LENGTH
 from textgauge.errors import InputError
 from textgauge.paths import user_path
+from textgauge.text.pool import Pool
+from textgauge.text.tokens import SEPARATOR, Scanner, Tokens
 
-_BLOCK = 1 << 18
+# What stands for a byte that is not UTF-8.
+UNDECODED = re.compile("[\udc80-\udcff]")
+_BLOCK = 400_000
+_FIELDS = Scanner(lambda character: "gap" if character in " \t\n\v\f\r" else "word")
 
 
-def numbered_lines(path: str) -> Iterator[tuple[int, bytes]]:
-    """From line 1, without a byte-order mark or line feeds. A name in .gz is decompressed."""
-    return enumerate(itertools.chain.from_iterable(_blocks_of_lines(path)), 1)
-
-
-def _blocks_of_lines(path: str) -> Iterator[list[bytes]]:
+def _blocks(path: str) -> Iterator[tuple[int, str]]:
+    """Whole lines, after the number of the first. A name in .gz is decompressed."""
+    opener = gzip.open if path.endswith(".gz") else open
     try:
-        with (gzip.open if path.endswith(".gz") else open)(user_path(path), "rb") as file:
-            count, block = 0, file.read(_BLOCK).removeprefix(codecs.BOM_UTF8)
-            while block:
-                lines = (block + file.readline(MAX_SEGMENT_LENGTH)).removesuffix(b"\n").split(b"\n")
-                count += len(lines)
-                if len(lines[-1]) >= MAX_SEGMENT_LENGTH:
+        with opener(
+            user_path(path), "rt", encoding="utf-8-sig", errors="surrogateescape", newline="\n"
+        ) as file:
+            first = 1
+            while block := file.read(_BLOCK):
+                block = (block + file.readline(MAX_SEGMENT_LENGTH)).removesuffix("\n")
+                last = first + block.count("\n")
+                if len(block) - block.rfind("\n") > MAX_SEGMENT_LENGTH:
                     raise InputError(
-                        f"{path}, line {count:,}: the line reaches the limit of "
-                        f"{MAX_SEGMENT_LENGTH:,} bytes. Give a text file with shorter lines."
+                        f"{path}, line {last:,}: the line reaches the limit of "
+                        f"{MAX_SEGMENT_LENGTH:,} characters. Give a text file with shorter lines."
                     )
                 # As in the files that are scored, carriage returns end lines if nothing else does.
-                yield lines[0].split(b"\r") if count == 1 else lines
-                block = file.read(_BLOCK)
+                yield first, block.replace("\r", "\n") if last == 1 else block
+                first = last + 1
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {cause}.") from None
 
 
-def blocks_of_text(path: str, size: int) -> Iterator[list[str]]:
-    """The lines of a UTF-8 file that are not blank, about `size` bytes at a time."""
-    block, filled = [], 0
-    for number, line in numbered_lines(path):
-        try:
-            text = line.decode().strip()
-        except UnicodeError:
-            raise InputError(f"{path}, line {number:,}: not UTF-8. Convert the file.") from None
-        if text:
-            block.append(text)
-            filled += len(line)
-        if filled >= size:
-            yield block
-            block, filled = [], 0
-    if block:
-        yield block
+def blocks_of_text(path: str) -> Iterator[list[str]]:
+    """The lines of a UTF-8 file that are not blank."""
+    for first, block in _blocks(path):
+        if found := UNDECODED.search(block):
+            number = first + block.count("\n", 0, found.start())
+            raise InputError(f"{path}, line {number:,}: not UTF-8. Convert the file.")
+        if texts := list(filter(None, map(str.strip, block.split("\n")))):
+            yield texts
+
+
+class Lines(NamedTuple):
+    """Lines that are not blank, cut into `fields` at ASCII's white space.
+
+    Line i is number `numbers[i]` of its file, and starts at `text[starts[i]]`. `words` spells
+    each id of the fields.
+    """
+
+    text: str
+    numbers: Indices
+    starts: Indices
+    fields: Tokens
+    words: list[str]
+
+    @classmethod
+    def of(cls, first: int, text: str) -> "Lines":
+        # No word can hold the separator, so it is refused as a bad byte is.
+        text = text.replace(SEPARATOR, "\udcff") + "\n"
+        whole = Pool.of([text])
+        bounds = np.flatnonzero(np.concatenate([[True], whole.code_points == ord("\n")]))
+        traits = whole.traits.repeat(len(bounds) - 1)
+        fields = _FIELDS.split(Pool(whole.code_points, bounds, traits=traits))
+        filled = np.flatnonzero(fields.lengths)
+        fields.offsets = np.append(fields.offsets[filled], len(fields.ids))
+        # Spelled now, the fields let go of the scanner's buffers.
+        fields.spelling = fields.spelling().copy
+        return cls(text, first + filled, bounds[filled], fields, fields.words())
+
+    def line(self, index: int) -> str:
+        start = self.starts[index]
+        return self.text[start : self.text.index("\n", start)].strip()
+
+
+def blocks_of_fields(path: str) -> Iterator[Lines]:
+    return in_threads(functools.partial(Lines.of, *block) for block in _blocks(path))

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from textgauge.metrics.evidence import Evidence
 
 DEFAULT_ORDER = 3
-TRAINING_BLOCK = 400_000
 # Past this share of unknown words, the score says more about the vocabulary than the text.
 MANY_UNKNOWN = 0.2
 
@@ -130,7 +129,7 @@ class NgramPerplexity(WordMetric):
         return replace(self, model=self._trained((batch, batch.references) for batch in corpus))
 
     def _blocks(self, path: str) -> Iterator[tuple[Batch, Indices]]:
-        for texts in blocks_of_text(path, TRAINING_BLOCK):
+        for texts in blocks_of_text(path):
             pool = Pool.of(texts)
             batch = Batch.of_texts(pool.composed() if self.nfc else pool, lambda row: path)
             yield batch, batch.hypotheses

@@ -7,8 +7,7 @@ import functools
 import re
 
 from textgauge.text import wordnet
-from textgauge.text.pool import Pool
-from textgauge.text.tokens import SEPARATOR
+from textgauge.text.tokens import spelling_of
 
 # WordNet's lists lack these, or they are in the present tense, where no list is consulted.
 _VERBS = {"'ve": "have", "does": "do"} | dict.fromkeys(("'s", "'re", "'m", "am", "are"), "be")
@@ -17,7 +16,7 @@ _SHORT_SYLLABLE = re.compile(r"(^|[^aeiou])[aeiou][^aeiouwxy]$|^.[iuy]$")
 
 
 def _is_lemma(word: str) -> bool:
-    spelling = Pool.of([word + SEPARATOR]).code_points
+    spelling = spelling_of([word])
     return len(wordnet.look_up(spelling, 1, "lemma").ids) > 0
 
 
