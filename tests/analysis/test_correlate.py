@@ -97,6 +97,13 @@ def test_tie_calibration_against_brute_force(rows, by):
     assert (found.value, found.epsilon) == (pytest.approx(accuracy(best)), best)
 
 
+def test_rounding_gives_a_constant_input_no_correlation():
+    assert np.mean([0.1] * 3) != 0.1
+    rows = [(0.1, 1, "a"), (0.1, 2, "a"), (0.1, 4, "a"), (0, 1, "b"), (1, 2, "b")]
+    found = ours(rows, "pearson", "item")
+    assert (found.value, found.skipped) == (pytest.approx(1), 1)
+
+
 def test_soft_accuracy_against_exact_permutation_tests():
     human, metric = (own.round() for own in matrices(systems=4, items=10))
     signs = np.array(list(itertools.product((1, -1), repeat=10)))

@@ -105,11 +105,12 @@ class Measure:
             return soft_accuracy(sample, Resampling(seed=self.resampling.seed))
         if self.by == "system":
             sample = sample.by_system()
-        scores, ratings, codes = sample.scores, sample.ratings, np.zeros(len(sample), np.int64)
+        scores, ratings, sizes = sample.scores, sample.ratings, np.array([len(sample)])
         if self.by == "item" and sample.items is not None:
             order = np.argsort(sample.items, kind="stable")
-            scores, ratings, codes = scores[order], ratings[order], renumbered(sample.items[order])
-        return self.statistic.measure(Groups(scores, ratings, codes, self.threshold))
+            scores, ratings = scores[order], ratings[order]
+            sizes = np.bincount(renumbered(sample.items))
+        return self.statistic.measure(Groups(scores, ratings, sizes, self.threshold))
 
     def by_unit(self, sample: Sample) -> Floats:
         """[units, 2]. By item, `quotient` of the sum of any of these is their statistic."""

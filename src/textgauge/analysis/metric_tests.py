@@ -69,7 +69,7 @@ def _permuted(measure: Measure, first: Sample, second: Sample) -> Floats:
     def standardised(sample: Sample) -> Floats:
         scores = sample.scores
         if measure.statistic.ordinal:
-            scores = Groups(scores, scores, np.zeros(len(scores), np.int64)).ranking(scores).average
+            scores = Groups(scores, scores, np.array([len(scores)])).ranking(scores).average
         scaled: Floats = (scores - scores.mean()) / scores.std()
         return scaled
 

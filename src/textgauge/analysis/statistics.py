@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textgauge.analysis.resampling import ROUNDING
-from textgauge.arrays import Floats, Indices, Mask, offsets_of
+from textgauge.arrays import Array, Floats, Indices, Mask, offsets_of
 from textgauge.errors import InputError, unknown
 from textgauge.kernels import pairs
 from textgauge.metrics.base import ratio
@@ -23,31 +23,38 @@ def least_gap(threshold: float) -> float:
 
 
 class Ranking(NamedTuple):
-    """Ranks within groups. `order` sorts each group's rows, `lowest` counts from 0, and `ties` is
-    the size of each row's tie.
+    """`order` sorts each group's rows into runs of equal values, of which it has `run_counts`.
+
+    `lowest` is each run's first rank within its group, from 0, and `ties` is its length.
     """
 
     order: Indices
+    run_counts: Indices
     lowest: Indices
     ties: Indices
 
+    def by_row(self, of_runs: Array) -> Array:
+        values = np.empty(len(self.order), of_runs.dtype)
+        values[self.order] = of_runs.repeat(self.ties)
+        return values
+
     @property
     def average(self) -> Floats:
-        return self.lowest + (self.ties + 1) / 2
+        return self.by_row(self.lowest + (self.ties + 1) / 2)
+
+    @property
+    def tied_pairs(self) -> Floats:
+        return np.add.reduceat(self.ties * (self.ties - 1), offsets_of(self.run_counts)[:-1]) / 2
 
 
 @dataclass(frozen=True)
 class Groups:
-    """Rows in order of group, which `codes` numbers from 0, with no value missing."""
+    """Consecutive groups of rows, of these `sizes`, with no value missing."""
 
     scores: Floats
     ratings: Floats
-    codes: Indices
+    sizes: Indices
     threshold: float = 0.0
-
-    @cached_property
-    def sizes(self) -> Indices:
-        return np.bincount(self.codes)
 
     @cached_property
     def offsets(self) -> Indices:
@@ -57,30 +64,37 @@ class Groups:
     def pair_counts(self) -> Floats:
         return self.sizes * (self.sizes - 1) / 2
 
-    def total(self, values: Floats | Indices) -> Floats:
-        sums: Floats = np.add.reduceat(values, self.offsets[:-1], dtype=np.float64)
+    def total(self, values: Floats) -> Floats:
+        sums: Floats = np.add.reduceat(values, self.offsets[:-1])
         return sums
-
-    def varies(self, values: Floats) -> Mask:
-        starts = self.offsets[:-1]
-        varied: Mask = np.maximum.reduceat(values, starts) > np.minimum.reduceat(values, starts)
-        return varied
 
     def order(self, values: Floats) -> Indices:
         order = np.argsort(values)
-        return order if len(self.sizes) == 1 else order[self.codes[order].argsort(kind="stable")]
+        if len(self.sizes) == 1:
+            return order
+        codes = np.arange(len(self.sizes)).repeat(self.sizes)
+        return order[codes[order].argsort(kind="stable")]
 
     def ranking(self, values: Floats) -> Ranking:
         order = self.order(values)
         ordered = values[order]
-        opens_run = np.append(True, ordered[1:] != ordered[:-1])
-        opens_run[self.offsets[:-1]] = True
-        starts = np.flatnonzero(opens_run)
-        lengths = np.diff(starts, append=len(values))
-        lowest, ties = np.empty_like(order), np.empty_like(order)
-        lowest[order] = np.repeat(starts, lengths) - self.offsets[:-1].repeat(self.sizes)
-        ties[order] = np.repeat(lengths, lengths)
-        return Ranking(order, lowest, ties)
+        opens_run = np.concatenate([[True], ordered[1:] != ordered[:-1], [True]])
+        opens_run[self.offsets] = True
+        bounds = np.flatnonzero(opens_run)
+        run_counts = np.diff(bounds.searchsorted(self.offsets))
+        lowest = bounds[:-1] - self.offsets[:-1].repeat(run_counts)
+        return Ranking(order, run_counts, lowest, np.diff(bounds))
+
+    def deviations(self, values: Floats) -> Floats:
+        """From each group's mean, on a scale at which squares neither overflow nor vanish."""
+        starts = self.offsets[:-1]
+        least, most = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+        scale = max(-least.min(), most.max()) or 1.0
+        scaled: Floats = values / scale
+        # Rounding must not give a constant group any spread.
+        means = np.where(least < most, self.total(scaled) / self.sizes, least / scale)
+        scaled -= means.repeat(self.sizes)
+        return scaled
 
     @cached_property
     def rankings(self) -> tuple[Ranking, Ranking]:
@@ -88,10 +102,10 @@ class Groups:
 
     def ranked_pairs(self, threshold: float = 0.0) -> Floats:
         """[3, groups]: of the pairs that people ranked, the concordant, discordant and tied."""
-        by_score, (order, _, _) = self.rankings
+        by_score, (order, *_) = self.rankings
         counts = np.zeros((len(self.sizes), 3), np.int64)
         scratch = np.empty((2, self.sizes.max() + 1), np.int64)
-        ranks, gap = by_score.lowest[order], least_gap(threshold)
+        ranks, gap = by_score.by_row(by_score.lowest)[order], least_gap(threshold)
         pairs.count_pairs(ranks, self.ratings[order], self.offsets, gap, *scratch, counts)
         return counts.T.astype(np.float64)
 
@@ -115,16 +129,9 @@ def _averaged(numerators: Floats, denominators: Floats) -> Measured:
 
 
 def _product_moment(groups: Groups, first: Floats, second: Floats) -> Measured:
-    def centred(values: Floats) -> Floats:
-        # Scaled first, so that squares neither overflow nor vanish.
-        values = values / (np.abs(values).max() or 1.0)
-        deviations: Floats = values - (groups.total(values) / groups.sizes).repeat(groups.sizes)
-        return deviations
-
-    defined = groups.varies(first) & groups.varies(second)
-    first, second = centred(first), centred(second)
+    first, second = groups.deviations(first), groups.deviations(second)
     spread = np.sqrt(groups.total(first**2)) * np.sqrt(groups.total(second**2))
-    return _averaged(groups.total(first * second), spread * defined)
+    return _averaged(groups.total(first * second), spread)
 
 
 def pearson(groups: Groups) -> Measured:
@@ -142,13 +149,13 @@ def kendall_a(groups: Groups) -> Measured:
 
 def kendall_b(groups: Groups) -> Measured:
     concordant, discordant, _ = groups.ranked_pairs()
-    untied = [groups.pair_counts - groups.total(own.ties - 1) / 2 for own in groups.rankings]
+    untied = [groups.pair_counts - own.tied_pairs for own in groups.rankings]
     return _averaged(concordant - discordant, np.sqrt(untied[0] * untied[1]))
 
 
 def kendall_c(groups: Groups) -> Measured:
     concordant, discordant, _ = groups.ranked_pairs()
-    classes = np.rint(np.minimum(*(groups.total(1 / own.ties) for own in groups.rankings)))
+    classes = np.minimum(*(own.run_counts for own in groups.rankings))
     return _averaged(2 * (concordant - discordant), groups.sizes**2 * (classes - 1) / classes)
 
 
