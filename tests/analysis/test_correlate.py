@@ -143,6 +143,12 @@ def test_missing_ratings_and_several_raters():
     assert (found.points, found.missing) == (3, 2)
 
 
+def test_equal_means_of_different_ratings_are_tied():
+    assert (0.1 + 0.5) / 2 != (0.2 + 0.4) / 2
+    found = tg.correlate([1, 2, 3, 4], [[0.1, 0.5], [0.2, 0.4], [1, 1], None])
+    assert found.value == pytest.approx(stats.kendalltau([1, 2, 3], [0.3, 0.3, 1])[0])
+
+
 def test_ranked_pairs_are_formed_within_items_by_default():
     rows = [1, 0, 11, 10], [1, 0, 1, 0], "accuracy", ["a", "a", "b", "b"]
     assert (tg.correlate(*rows).value, tg.correlate(*rows, by="all").value) == (1, 0.75)

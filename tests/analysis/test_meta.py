@@ -65,6 +65,25 @@ def test_a_table_is_fitted_on_each_input_once(ratings):
     )
 
 
+def test_a_table_is_fitted_on_all_the_references_that_share_an_id():
+    hypotheses, references = HYPOTHESES[EACH_SYSTEM[0]], REFERENCES[EACH_SYSTEM[0]]
+    rated = tg.Ratings(hypotheses, references, range(12), items=np.arange(12) // 4)
+    whole = tg.evaluate(hypotheses, references, "cider")["cider"].segments
+    assert tg.meta_evaluate(rated, "cider").points["cider", "human"].scores == pytest.approx(whole)
+
+
+def test_equal_scores_are_tied_however_they_were_rounded():
+    def overlapping(matches, length):
+        return " ".join([*"abcdefgh"[:matches], *"x" * (length - matches)])
+
+    counts = [(matches, length) for length in range(1, 17) for matches in range(min(length, 8) + 1)]
+    texts = [overlapping(*own) for own in counts], ["a b c d e f g h"] * len(counts)
+    exact = [2 * matches / (length + 8) for matches, length in counts]
+    assert len(set(tg.evaluate(*texts, "rouge1")["rouge1"].segments)) > len(set(exact))
+    found = tg.meta_evaluate(tg.Ratings(*texts, exact), "rouge1")
+    assert found["rouge1"]["human"].value == pytest.approx(1)
+
+
 def test_another_output_of_a_metric():
     rated = tg.Ratings(["a", "a b", "a b c x x x"], ["a b c d"] * 3, [1, 2, 3])
     found = tg.meta_evaluate(rated, ["rouge1@recall", "rouge1@precision", tg.BLEU()])

@@ -13,7 +13,7 @@ from textgauge.analysis.agreement import LEVELS, Correlation, figure
 from textgauge.analysis.measure import Measure, UndefinedError, ignored_threshold
 from textgauge.analysis.ratings import Ratings, Scores, check_ratings
 from textgauge.analysis.resampling import Resampling
-from textgauge.analysis.values import listed
+from textgauge.analysis.values import listed, tied
 from textgauge.arrays import Floats, Indices
 from textgauge.errors import InputError, counted, unknown, warn_caller
 from textgauge.metrics.learned import Learned
@@ -204,7 +204,7 @@ def fit(
     assert statistics is not None
     rows = np.flatnonzero(~np.isnan(human) & (statistics[:, -1] > 0))
     values = np.where(statistics[:, -1:] > 0, statistics[:, :-1], np.nan)
-    singles = _singles(ratings, human, measure, zip(chosen, values.T, strict=True))
+    singles = _singles(ratings, human, measure, zip(chosen, map(tied, values.T), strict=True))
     groups = ratings.inputs
     if ratings.items is not None and np.bincount(ratings.items).max() > 1:
         groups = ratings.items

@@ -16,6 +16,7 @@ from textgauge.analysis.values import (
     labels,
     mean_over_raters,
     numbers,
+    tied,
 )
 from textgauge.arrays import Floats, Indices, Mask, numbered
 from textgauge.containers import as_list
@@ -127,15 +128,20 @@ class Ratings:
         """Numbers the rows by input: rows that share an item, a document, or their source and
         references, are one. Some sets give every row an id of its own, so ids are not enough.
         """
-        keys = [own for own in (self.items, self.documents) if own is not None]
+        keys = self.items, self.documents, self._shared_texts
+        return _connected([own for own in keys if own is not None], len(self))
+
+    @cached_property
+    def _shared_texts(self) -> Indices | None:
+        """Numbers the rows by their source and references."""
         corpus = self.corpus
-        if corpus is not None and (corpus.references or corpus.sources):
-            texts = corpus.references.texts if corpus.references else []
-            sources = corpus.sources.texts if corpus.sources else [""] * len(self)
-            bounds = corpus.reference_offsets.tolist()
-            given = ((s, *sorted(texts[bounds[r] : bounds[r + 1]])) for r, s in enumerate(sources))
-            keys.append(numbered(key if any(key) else row for row, key in enumerate(given))[0])
-        return _connected(keys, len(self))
+        if corpus is None or not (corpus.references or corpus.sources):
+            return None
+        texts = corpus.references.texts if corpus.references else []
+        sources = corpus.sources.texts if corpus.sources else [""] * len(self)
+        bounds = corpus.reference_offsets.tolist()
+        given = ((s, *sorted(texts[bounds[r] : bounds[r + 1]])) for r, s in enumerate(sources))
+        return numbered(key if any(key) else row for row, key in enumerate(given))[0]
 
     def texts(self, purpose: str) -> Corpus:
         if self.corpus is None:
@@ -168,7 +174,8 @@ class Ratings:
         # A table such as CIDEr's is fitted on each input once, however many systems answered it.
         once = corpus
         if self.items is not None:
-            once = corpus.select(np.unique(self.items, return_index=True)[1])
+            shared = 0 if self._shared_texts is None else self._shared_texts
+            once = corpus.select(np.unique(self.items * len(self) + shared, return_index=True)[1])
         ready = prepare(chosen, [once], survey([corpus], lang))
         if self.systems is not None and any(metric.whole_set for metric in metrics):
             corpus = replace(corpus, groups=self.labels("systems"))
@@ -192,7 +199,7 @@ class Ratings:
                 place = corpus.place(int(np.isinf(values).argmax()))
                 raise InputError(f"{label} is infinite for {place}. Use smoothing, or another.")
             direction = result.metric.higher_is_better
-            found[label] = Scores(values, direction, result.signature, feature, statistics)
+            found[label] = Scores(tied(values), direction, result.signature, feature, statistics)
         return found, warnings_of(reports)
 
     def measure(

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from textgauge.analysis.resampling import ROUNDING
+from textgauge.analysis.values import tied
 from textgauge.arrays import Array, Floats, Indices, offsets_of, sum_by
 
 
@@ -80,14 +80,4 @@ class Sample:
         else:
             scores = self.pool(sum_by(codes, self.statistics))
         ratings = np.bincount(codes, self.ratings) / sizes
-        return Sample.of(_tied(scores), _tied(ratings))
-
-
-def _tied(means: Floats) -> Floats:
-    """Means that differ only by the order of summation, made equal."""
-    order = np.argsort(means)
-    ordered = means[order]
-    opens_run = np.append(True, np.diff(ordered) > ROUNDING * np.abs(ordered[1:]))
-    tied = np.empty_like(means)
-    tied[order] = ordered[opens_run][np.cumsum(opens_run) - 1]
-    return tied
+        return Sample.of(tied(scores), tied(ratings))

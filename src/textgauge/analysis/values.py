@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from textgauge.analysis.resampling import ROUNDING
 from textgauge.arrays import Floats, Indices, numbered
 from textgauge.containers import as_list, is_sequence
 from textgauge.errors import InputError, counted
@@ -60,14 +61,24 @@ def numbers(values: Any, name: str) -> Floats:
     return table
 
 
+def tied(values: Floats) -> Floats:
+    """Computed values that differ only by rounding, made equal, so that ranks see their ties."""
+    order = np.argsort(values)
+    ordered = values[order]
+    continues = np.diff(ordered) <= ROUNDING * np.abs(ordered[1:])
+    opens_run = np.append(True, ~continues)
+    result = np.empty_like(values)
+    result[order] = ordered[opens_run][np.cumsum(opens_run) - 1]
+    return result
+
+
 def mean_over_raters(ratings: Floats) -> Floats:
     """From [rows] or [rows, raters]. NaN where nobody rated a row."""
     if ratings.ndim == 1:
         return ratings
     raters = (~np.isnan(ratings)).sum(axis=1)
-    # Sorted, so that the same ratings from different raters have exactly the same mean.
-    means: Floats = np.nansum(np.sort(ratings), axis=1) / np.where(raters, raters, np.nan)
-    return means
+    # Sorted, so that ratings that cancel leave the same remainder in any order of raters.
+    return tied(np.nansum(np.sort(ratings), axis=1) / np.where(raters, raters, np.nan))
 
 
 def labels(values: Any, name: str) -> tuple[Indices, list[str]]:
