@@ -24,7 +24,8 @@ _Result = TypeVar("_Result")
 _BUDGETS = {"cpu": 1536, "mps": 4096, "cuda": 16384}
 # In half precision a large GPU finishes a smaller batch sooner than Python can issue the next.
 _LARGE_GPU_BYTES, _LARGE_GPU_BUDGET = 30e9, 65536
-# cuDNN's attention is left out: it plans anew for each shape of batch, which takes seconds in all.
+# cuDNN's attention is left out. PyTorch builds a plan for each new shape of its inputs (see
+# ATen/native/cudnn/MHA.cpp), and batches that are sorted by length seldom repeat a shape.
 _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 # A batch that is full enough to be efficient takes no row that would be padded by more than this.
 _MOST_PADDING = 0.1
@@ -97,13 +98,14 @@ class Batcher:
         alike = int((fitting >= (1 - _MOST_PADDING) * longest).sum())
         return min(len(fitting), max(alike, self.budget // 8 // longest))
 
-    def padded(
-        self, sequences: Sequence[Ids], filler: int = 0
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """Ids and a mask of the real ones. Padding is on the right, so positions never shift."""
+    def padded(self, sequences: Sequence[Ids]) -> tuple[torch.Tensor, torch.Tensor]:
+        """Ids and a mask of the real ones. Padding is on the right, so positions never shift.
+
+        No real token sees it, so it is id 0: a model's own padding id can be absent, or even -1.
+        """
         lengths = np.array([len(ids) for ids in sequences])
         mask = np.arange(lengths.max()) < lengths[:, None]
-        ids = np.full(mask.shape, filler, np.int64)
+        ids = np.zeros(mask.shape, np.int64)
         ids[mask] = np.fromiter(itertools.chain.from_iterable(sequences), np.int64, lengths.sum())
         return self.tensor(ids), self.tensor(mask)
 

@@ -74,7 +74,7 @@ class Embedder:
 
     def _encode(self, windows: list[Ids]) -> list[torch.Tensor]:
         # Without special tokens, as in GPT-2, an empty text would be no input at all.
-        ids, mask = self.batcher.padded([own or (0,) for own in windows], self.network.padding)
+        ids, mask = self.batcher.padded([own or (0,) for own in windows])
         states = self.network.model(input_ids=ids, attention_mask=mask.long())[0]
         vectors = torch.nn.functional.normalize(states.float(), dim=-1)
         return [row[: len(window)] for row, window in zip(vectors, windows, strict=True)]

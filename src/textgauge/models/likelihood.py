@@ -84,7 +84,7 @@ def causal_log_probabilities(
     network: Network, batcher: Batcher, texts: Sequence[list[Span]]
 ) -> list[Floats]:
     def forward(ids: torch.Tensor) -> torch.Tensor:
-        # No mask is needed: a token never sees the padding to its right.
+        # Nothing needs masking: a token never sees the padding to its right.
         return network.model(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False)
 
     def score(spans: list[Span]) -> list[Floats]:
@@ -112,7 +112,7 @@ def conditional_log_probabilities(
         targets[context].update(dict.fromkeys(spans))
 
     def encode(windows: list[Ids]) -> list[torch.Tensor]:
-        ids, mask = batcher.padded(windows, network.padding)
+        ids, mask = batcher.padded(windows)
         states = network.model.get_encoder()(input_ids=ids, attention_mask=mask)[0]
         return [row[: len(window)] for row, window in zip(states, windows, strict=True)]
 
@@ -158,7 +158,7 @@ def _score(
     network: Network, batcher: Batcher, spans: list[Span], forward: Callable[[torch.Tensor], Any]
 ) -> list[Floats]:
     """Computes logits only where a token is scored, a slice at a time."""
-    ids, _ = batcher.padded([span.ids for span in spans], network.padding)
+    ids, _ = batcher.padded([span.ids for span in spans])
     rows = np.repeat(np.arange(len(spans)), [span.scored for span in spans])
     columns = np.concatenate([np.arange(len(ids) - scored, len(ids)) for ids, scored in spans])
     rows, columns = batcher.tensor(rows), batcher.tensor(columns)

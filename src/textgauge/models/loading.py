@@ -98,10 +98,6 @@ class Network:
         limits = [size for size in (positions, limit) if size and 0 < size < 10**8]
         return cls(model, min(limits, default=_USUAL_WINDOW))
 
-    @property
-    def padding(self) -> int:
-        return getattr(self.model.config, "pad_token_id", None) or 0
-
 
 @contextmanager
 def reading(name: object) -> Iterator[None]:

@@ -105,7 +105,7 @@ class Comet:
         """A job is the indices of a source, a hypothesis and, for most models, a reference."""
 
         def embed(batch: list[Ids]) -> list[torch.Tensor]:
-            return list(self._embed(*batcher.padded(batch, self.network.padding)))
+            return list(self._embed(*batcher.padded(batch)))
 
         used = np.unique(jobs)
         framed = map(self.vocabulary.frame().around, (texts[index] for index in used.tolist()))
