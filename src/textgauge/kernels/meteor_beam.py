@@ -103,7 +103,9 @@ def align_by_beam(
 
     With `halve_inexact`, an inexact match earns half of each of its lengths, rounded down.
     `used[turn, rank, k]` marks the 64 words of the hypothesis from 32 * k on, so that the words
-    of any match lie within one item.
+    of any match lie within one item. `effects` has the footprint, distance and credit of each of
+    a cell's `options`; `coverage`, for either text, how many matches each word is in; and
+    `history`, for each step and rank, the path's parent and its match.
     """
     with cython.nogil:
         for pair in range(pairs.shape[0]):

@@ -14,6 +14,7 @@ MATCHERS = ("exact", "stem", "synonym", "paraphrase")
 LONGEST_PHRASE = 31
 # The columns that `count_matches` fills, and where some of them are.
 COUNTS = 12
+WEIGHTS, MATCHED_WEIGHTS = slice(2, 4), slice(4, 6)
 REFERENCE_MATCHED, CHUNKS, FIRST_MATCHER = 6, 7, 8
 
 ONE_TO_ONE = cython.declare(cython.int, 1 << 18 | 1 << 23)

@@ -4,6 +4,9 @@ From each group that `meteor_groups` makes, it takes the most links that neither
 match. That is NP-hard, so the search is limited. It is branch and bound on a Lagrangian
 relaxation: if a word of the hypothesis may have several partners, at a price for each, one pass
 finds the best links. They give a bound, a guess, and the direction in which to move the prices.
+
+`Search` calls `Matching` in its inner loops, without the GIL. Cython allows that across files only
+with `cimport`, so the two share this one.
 """
 
 import cython
@@ -437,8 +440,11 @@ def align(
     chosen: cython.int[::1],
     cut_short: cython.uchar[::1],
 ) -> None:
-    """`work` has `WORD_ROWS` items for each word of a pair, and `link_work` `LINK_ROWS` for each
-    link and one more."""
+    """Fills `chosen` from the links as `group_links` left them, with `steps` for each group.
+
+    `work` has `WORD_ROWS` items for each word of a pair, and `link_work` `LINK_ROWS` for each link
+    and one more.
+    """
     matching: Matching = Matching()
     matching.spans, matching.matches, matching.families = spans, matches, families
     n: cython.Py_ssize_t = work.shape[0] // WORD_ROWS

@@ -115,11 +115,31 @@ class Aligner:
             return Alignments(pairs, chosen, counts, unproven)
 
         phrase_offsets, phrase_matches = self._match_phrases(pairs, cells, longest, rows, batch)
-        has_phrases = phrase_offsets[pairs[:, 4]] < phrase_offsets[pairs[:, 4] + pairs[:, 3]]
-        by_beam = np.zeros(cells, np.int32)
+        choices = spans, matches, phrase_offsets, phrase_matches
+        if self.search == "beam":
+            chosen = self._search_beam(pairs, longest, *choices)
+        else:
+            # Only the beam can align phrases, but it may miss what the other search found.
+            has_phrases = phrase_offsets[pairs[:, 4]] < phrase_offsets[pairs[:, 4] + pairs[:, 3]]
+            by_beam = self._search_beam(pairs[has_phrases], longest, *choices)
+            before, after = (self.score(self._count(pairs, found)) for found in (chosen, by_beam))
+            chosen = np.where(np.repeat(after > before, pairs[:, 3]), by_beam, chosen)
+            unproven |= has_phrases
+        return Alignments(pairs, chosen, self._count(pairs, chosen), unproven)
+
+    def _search_beam(
+        self,
+        pairs: Indices,
+        longest: int,
+        spans: TokenIds,
+        matches: TokenIds,
+        phrase_offsets: Indices,
+        phrase_matches: TokenIds,
+    ) -> TokenIds:
+        chosen = np.zeros(len(spans), np.int32)
         most = int((spans[:, 1] - spans[:, 0] + np.diff(phrase_offsets)).max(initial=0))
         meteor_beam.align_by_beam(
-            pairs if self.search == "beam" else pairs[has_phrases],
+            pairs,
             spans,
             matches,
             phrase_offsets,
@@ -131,14 +151,9 @@ class Aligner:
             np.empty((2, self.beam, 5), np.int64),
             np.empty((2, self.beam, longest // 32 + 2), np.uint64),
             np.empty((longest + 1, self.beam, 2), np.int32),
-            by_beam,
+            chosen,
         )
-        if self.search != "beam":
-            # Only the beam can align phrases, but it may miss what the other search found.
-            scores = [self.score(self._count(pairs, found)) for found in (chosen, by_beam)]
-            by_beam = np.where(np.repeat(scores[1] > scores[0], pairs[:, 3]), by_beam, chosen)
-            unproven |= has_phrases
-        return Alignments(pairs, by_beam, self._count(pairs, by_beam), unproven)
+        return chosen
 
     def _match_words(self, pairs: Indices, cells: int, longest: int) -> tuple[TokenIds, TokenIds]:
         words, spans = self.words, np.empty((cells, 3), np.int32)

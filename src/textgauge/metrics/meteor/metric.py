@@ -14,8 +14,10 @@ from textgauge.kernels.meteor_matches import (
     CHUNKS,
     COUNTS,
     FIRST_MATCHER,
+    MATCHED_WEIGHTS,
     MATCHERS,
     REFERENCE_MATCHED,
+    WEIGHTS,
 )
 from textgauge.metrics.base import Variants, WordMetric, mean_over_segments, ratio
 from textgauge.metrics.meteor.alignment import Aligner, Search
@@ -201,7 +203,7 @@ class Meteor(WordMetric):
 
     def _formula(self, totals: Floats) -> Floats:
         outputs = np.empty((*totals.shape[:-1], len(self.outputs)))
-        outputs[..., 1:3] = ratio(totals[..., 4:6], totals[..., 2:4])
+        outputs[..., 1:3] = ratio(totals[..., MATCHED_WEIGHTS], totals[..., WEIGHTS])
         precision, recall, chunks = outputs[..., 1], outputs[..., 2], totals[..., CHUNKS]
         mean = ratio(precision * recall, self.alpha * precision + (1 - self.alpha) * recall)
         matches = (totals[..., FIRST_MATCHER:COUNTS].sum(-1) + totals[..., REFERENCE_MATCHED]) / 2
