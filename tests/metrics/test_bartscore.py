@@ -1,6 +1,7 @@
 """BARTScore and PRISM, against transformers' own forward pass on one unpadded pair."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,12 +10,12 @@ import torch
 import textgauge as tg
 from tests.contract import Contract
 from tests.models import seeded, tiny
-from tests.models.tiny import result
+from tests.results import result
 from tests.texts import HYPOTHESES, SOURCES
 
 pytestmark = pytest.mark.model
 REFERENCES = [text.lower() for text in SOURCES[::-1]]
-close = lambda expected: pytest.approx(expected, abs=2e-5)  # noqa: E731
+close = partial(pytest.approx, abs=2e-5)
 
 
 def token_scores(folder, given, scored, **truncation):

@@ -1,6 +1,8 @@
 """BERTScore against bert-score under transformers 4, as scripts/record_models.py recorded it."""
 
 import json
+import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,14 +12,14 @@ from tests import texts
 from tests.contract import Contract
 from tests.models import tiny
 from tests.models.seeded import HYPOTHESES, REFERENCES
-from tests.models.tiny import result
+from tests.results import result
 from textgauge.corpus import Corpus
 from textgauge.metrics.bertscore import defaults
 from textgauge.models.embed import Embedder
 from textgauge.scoring.prepare import prepare, survey
 
 pytestmark = pytest.mark.model
-close = lambda expected: pytest.approx(expected, abs=1e-5)  # noqa: E731
+close = partial(pytest.approx, abs=1e-5)
 
 
 def bertscore(**options):
@@ -178,7 +180,7 @@ def test_the_explanation_adds_up():
 def test_a_file_that_is_absent_is_not_scored_as_text(textgauge):
     status, _, message = textgauge("score", "outputs/hyp.txt", "-r", "ref.txt", "-m", "bertscore")
     assert status == 2
-    assert ".txt" in message
+    assert re.search(r"Cannot read (outputs/hyp|ref)\.txt", message)
 
 
 def test_int8_stays_close_and_is_signed():

@@ -10,6 +10,7 @@ from scipy.spatial.distance import jensenshannon
 
 import textgauge as tg
 from tests.contract import Contract
+from tests.results import result
 from tests.texts import HYPOTHESES, REFERENCES, repetitive, segments, unzip
 from textgauge.metrics.learned.text_features import JensenShannon, NgramOverlap
 
@@ -36,7 +37,7 @@ def spec_of(tmp_path):
 
 
 def scores(spec, hypotheses=HYPOTHESES, references=REFERENCES):
-    return tg.evaluate(hypotheses, references, {"it": spec})["it"]
+    return result(spec, hypotheses, references)
 
 
 class TestLearned(Contract):

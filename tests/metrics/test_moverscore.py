@@ -1,17 +1,22 @@
 """MoverScore against its authors' code, as scripts/record_models.py recorded it."""
 
+from functools import partial
+
+import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 import textgauge as tg
 from tests.contract import Contract
 from tests.models import seeded, tiny
-from tests.models.tiny import result
+from tests.results import result
 
 pytestmark = pytest.mark.model
 PAIRS = [triple[1:] for triple in seeded.TRIPLES if triple[1]]
 HYPOTHESES, REFERENCES = map(list, zip(*PAIRS, strict=True))
 # The original's single precision makes identical texts 1.6e-4 apart.
-close = lambda expected: pytest.approx(expected, abs=1e-3)  # noqa: E731
+close = partial(pytest.approx, abs=1e-3)
 
 
 def moverscore(**options):
@@ -26,10 +31,17 @@ class TestContract(Contract):
         return tg.MoverScore(model=tiny.model("bert"), window=32)
 
 
-def test_the_repository_s_value():
-    hypotheses = ["the cat sat on the mat", "a cat was sitting on a rug"]
-    found = result(moverscore(idf=False), hypotheses, [hypotheses[1]] * 2)
-    assert found.segments == close([0.66396, 1])
+def test_equals_the_authors_repository_and_a_direct_computation():
+    metric, texts = moverscore(idf=False), ["the cat sat on the mat", "a cat was sitting on a rug"]
+    network, tokenizer = tiny.stock("AutoModel", metric.model)
+    states = (network(**tokenizer(text, return_tensors="pt"))[0][0].numpy() for text in texts)
+    left, right = (own / np.linalg.norm(own, axis=1, keepdims=True) for own in states)
+    # With each token split into equal parts, moving equal masses is an assignment.
+    distances = cdist(left.repeat(len(right), 0), right.repeat(len(left), 0))
+    cost = distances[linear_sum_assignment(distances)].mean()
+    found = result(metric, texts, [texts[1]] * 2)
+    assert found.segments == pytest.approx([1 / (1 + cost), 1], abs=1e-5)
+    assert found.segments[0] == close(0.66396)
 
 
 def test_the_release_with_stop_words():

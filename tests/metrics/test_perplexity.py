@@ -1,5 +1,6 @@
 import json
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import torch
 import textgauge as tg
 from tests.contract import Contract
 from tests.models import seeded, tiny
-from tests.models.tiny import result
+from tests.results import result
 from tests.texts import HYPOTHESES, SOURCES
 
 pytestmark = pytest.mark.model
@@ -17,7 +18,7 @@ TEXTS = [
     "The ferry leaves the harbour at dawn and returns to the island late in the evening.",
     "We planted beans behind the barn.",
 ]
-close = lambda expected: pytest.approx(expected, rel=2e-5)  # noqa: E731
+close = partial(pytest.approx, rel=2e-5)
 
 
 def ids_of(folder, text):
@@ -28,6 +29,10 @@ def direct(folder, ids):
     network, tokenizer = tiny.stock("AutoModelForCausalLM", folder)
     logits = network(torch.tensor([[tokenizer.bos_token_id, *ids[:-1]]])).logits[0]
     return tiny.log_probabilities(logits, ids)
+
+
+def direct_perplexities(folder, texts):
+    return [math.exp(-direct(folder, ids_of(folder, text)).mean()) for text in texts]
 
 
 class TestContract(Contract):
@@ -60,8 +65,16 @@ def test_tokens_are_pooled_whatever_the_padding_side(side, monkeypatch):
     found = result(metric, TEXTS)
     assert found.segments == pytest.approx([6189.554757, 45.173298, 626.547721], rel=1e-3)
     assert found.score == pytest.approx(154.310104, rel=1e-3)
-    values = [direct(metric.model, ids_of(metric.model, text)) for text in TEXTS]
-    assert found.segments == close([math.exp(-own.mean()) for own in values])
+    assert found.segments == close(direct_perplexities(metric.model, TEXTS))
+
+
+@pytest.mark.parametrize(("kind", "padding"), [("granite", -1), ("gpt2", 5000), ("gpt2", None)])
+def test_a_padding_id_outside_the_vocabulary_does_no_harm(kind, padding, tmp_path):
+    folder = tiny.copy(tiny.model(kind), tmp_path / kind)
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"pad_token_id": padding}))
+    found = result(tg.Perplexity(model=folder), TEXTS)
+    assert found.segments == close(direct_perplexities(tiny.model(kind), TEXTS))
 
 
 def test_a_text_past_a_real_model_s_window():

@@ -17,6 +17,7 @@ def test_every_wmt22_figure(pair):
     }
     rows = shared.records(f"{name}/published.jsonl")
     assert len(rows) == 6
+    assert all(row["published"].keys() >= {"bleu-A", "chrf-A"} for row in rows)
     for row in rows:
         for key, published in row["published"].items():
             metric, choice = key.split("-")

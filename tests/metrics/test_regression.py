@@ -1,21 +1,23 @@
 """BLEURT and COMET against their own packages, as scripts/record_models.py recorded them."""
 
 import itertools
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 
 import textgauge as tg
 from tests.contract import Contract
 from tests.models import tiny
 from tests.models.seeded import HYPOTHESES, REFERENCES, SOURCES, WINDOW
-from tests.models.tiny import result
+from tests.results import result
 from textgauge.metrics.bleurt import trimmed
 from textgauge.models.regress import Comet
 
 pytestmark = pytest.mark.model
-close = lambda expected: pytest.approx(expected, abs=1e-5)  # noqa: E731
+close = partial(pytest.approx, abs=1e-5)
 
 
 class TestContract(Contract):
@@ -38,8 +40,6 @@ def test_equals_bleurt_pytorch(kind):
 
 
 def test_bleurt_reads_the_older_weights_file_and_offers_google_s_gelu(tmp_path):
-    from safetensors.torch import load_file
-
     folder = tiny.copy(tiny.bleurt("bert"), tmp_path / "old")
     positions = {"bleurt.embeddings.position_ids": torch.arange(512)[None]}
     torch.save(load_file(folder / "model.safetensors") | positions, folder / "pytorch_model.bin")

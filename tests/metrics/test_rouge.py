@@ -15,6 +15,7 @@ from rouge_score.rouge_scorer import RougeScorer
 import textgauge as tg
 from tests import shared, summaries
 from tests.contract import Contract
+from tests.results import pair_result
 from tests.texts import HYPOTHESES, REFERENCES, awkward, repetitive, segments, unzip
 
 NAMES = ["rouge1", "rouge2", "rouge3", "rouge9", "rougeL", "rougeLsum"]
@@ -71,9 +72,9 @@ def test_beta_weighs_recall():
     assert result.score == pytest.approx(5 * 1 * 0.5 / (4 * 1 + 0.5))
 
 
-def figures(hypothesis, references, spec, **settings):
+def figures(hypothesis, references, spec, lang=None):
     """F, precision and recall."""
-    result = tg.evaluate([hypothesis], [references], {"it": spec}, **settings)["it"]
+    result = pair_result(hypothesis, references, spec, lang)
     return [result.score, result.details["precision"], result.details["recall"]]
 
 

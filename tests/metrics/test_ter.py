@@ -106,7 +106,7 @@ def test_references_go_with_their_own_hypothesis():
         ["the baker opens her shop at six"],
         ["we planted peas behind the old barn"],
     ]
-    assert tg.evaluate(hypotheses, references, "ter")["ter"].score == pytest.approx(0.38095238)
+    assert tg.evaluate(hypotheses, references, "ter")["ter"].score == (0 + 7 + 1) / 21
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import huggingface_hub
 import pytest
@@ -14,7 +15,7 @@ from safetensors.torch import load_file, save_file
 
 import textgauge as tg
 from tests.models import tiny
-from tests.models.tiny import result
+from tests.results import result
 from tests.texts import HYPOTHESES, SOURCES
 from textgauge.metrics.bertscore import defaults
 from textgauge.metrics.matching import MULTILINGUAL
@@ -47,8 +48,8 @@ def test_batches_are_distinct_sorted_and_within_the_budget():
     "exhaust",
     [
         lambda: torch.empty(2**60, dtype=torch.uint8),
-        lambda: (_ for _ in ()).throw(torch.OutOfMemoryError("CUDA")),
-        lambda: (_ for _ in ()).throw(RuntimeError("MPS backend out of memory")),
+        Mock(side_effect=torch.OutOfMemoryError),
+        Mock(side_effect=RuntimeError("MPS backend out of memory")),
     ],
     ids=["cpu", "cuda", "mps"],
 )

@@ -53,17 +53,18 @@ def _folder(name):
 
 
 def _tokenizer(kind, folder):
-    if kind == "m2m_100":
+    if kind in ("m2m_100", "mbart", "nllb"):
         pieces = seeded.write_sentencepiece(folder / "spm", ["<s>", "<pad>", "</s>", "<unk>"])
-        (folder / "pieces").write_text(json.dumps({p: i for i, p in enumerate(pieces)}))
-        return transformers.M2M100Tokenizer(str(folder / "pieces"), str(folder / "spm"))
-    if kind in ("mbart", "nllb"):
-        pieces = seeded.write_sentencepiece(folder / "spm", ["<s>", "<pad>", "</s>", "<unk>"])
-        if kind == "mbart":
-            return transformers.MBartTokenizer(vocab=[(piece, -1.0) for piece in pieces])
-        return transformers.NllbTokenizer(vocab={p: i for i, p in enumerate(pieces)}, merges=[])
-    pieces = seeded.write_bleurt_vocabulary(folder, "bert")
+    else:
+        pieces = seeded.write_bleurt_vocabulary(folder, "bert")
     vocabulary = {piece: number for number, piece in enumerate(pieces)}
+    if kind == "m2m_100":
+        (folder / "pieces").write_text(json.dumps(vocabulary))
+        return transformers.M2M100Tokenizer(str(folder / "pieces"), str(folder / "spm"))
+    if kind == "mbart":
+        return transformers.MBartTokenizer(vocab=[(piece, -1.0) for piece in pieces])
+    if kind == "nllb":
+        return transformers.NllbTokenizer(vocab=vocabulary, merges=[])
     return transformers.BertTokenizer(vocab=vocabulary, bos_token="[CLS]")
 
 
@@ -145,7 +146,3 @@ def stock(auto, name):
 def log_probabilities(logits, ids):
     """Of each id under the row of logits that predicts it."""
     return logits.double().log_softmax(-1)[np.arange(len(ids)), ids].numpy()
-
-
-def result(metric, hypotheses, references=None, sources=None, lang=None):
-    return tg.evaluate(hypotheses, references, {"it": metric}, sources, lang)["it"]

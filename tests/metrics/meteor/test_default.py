@@ -10,6 +10,7 @@ from nltk.stem.porter import PorterStemmer
 
 import textgauge as tg
 from tests.contract import Contract
+from tests.results import pair_result
 from tests.texts import HYPOTHESES, REFERENCES
 from textgauge.metrics.meteor import alignment, fewest_chunks
 from textgauge.text.wordnet import synsets
@@ -19,8 +20,8 @@ WORDS = "the a dog dogs get take have make big large great , is was".split()
 stem = functools.cache(PorterStemmer().stem)
 
 
-def meteor(hypothesis, reference, spec="meteor", **keywords):
-    return tg.evaluate([hypothesis], [reference], spec, **keywords)[spec]
+def meteor(hypothesis, reference, spec="meteor", lang=None):
+    return pair_result(hypothesis, reference, spec, lang)
 
 
 def formula(matches, chunks, hypothesis_length, reference_length, alpha=0.9, beta=3, gamma=0.5):

@@ -12,6 +12,7 @@ import pytest
 
 import textgauge as tg
 from tests.contract import Contract
+from tests.results import pair_result, result
 from textgauge.metrics.meteor import distribution
 from textgauge.text.meteor_normalizer import normalize
 
@@ -30,17 +31,22 @@ def folder(tmp_path, monkeypatch):
     return tmp_path / "meteor"
 
 
+@pytest.fixture
+def metric(folder):
+    return tg.Meteor(variant="1.5", data=folder)
+
+
 def assert_as_recorded(name, metric):
     hypotheses, references, scores = zip(*RECORDED[name]["segments"], strict=True)
-    result = tg.evaluate(hypotheses, references, {"it": metric})["it"]
-    assert result.segments == pytest.approx(scores, abs=1e-9)
-    assert result.score == pytest.approx(RECORDED[name]["score"], abs=1e-9)
+    found = result(metric, hypotheses, references)
+    assert found.segments == pytest.approx(scores, abs=1e-9)
+    assert found.score == pytest.approx(RECORDED[name]["score"], abs=1e-9)
 
 
 class TestContract(Contract):
     @pytest.fixture
-    def metric(self, folder):
-        return tg.Meteor(variant="1.5", data=folder)
+    def metric(self, metric):
+        return metric
 
 
 def test_the_normalizer_equals_the_jars():
@@ -49,12 +55,11 @@ def test_the_normalizer_equals_the_jars():
         assert normalize(text, prefixes) == expected.split(), text
 
 
-def test_generated_text_equals_the_jar(folder):
-    assert_as_recorded("generated", tg.Meteor(variant="1.5", data=folder))
+def test_generated_text_equals_the_jar(metric):
+    assert_as_recorded("generated", metric)
 
 
-def test_the_index_is_built_once_and_again_if_damaged(folder, monkeypatch):
-    metric = tg.Meteor(variant="1.5", data=folder)
+def test_the_index_is_built_once_and_again_if_damaged(metric, monkeypatch):
     metric.fetch()
     [index] = distribution.cache_folder().iterdir()
     whole = index.read_bytes()
@@ -68,27 +73,19 @@ def test_the_index_is_built_once_and_again_if_damaged(folder, monkeypatch):
     assert_as_recorded("generated", metric)
 
 
-def test_processes_may_index_at_once(folder):
+def test_processes_may_index_at_once(folder, metric):
     code = f"import textgauge as tg; tg.Meteor(variant='1.5', data={str(folder)!r}).fetch()"
     processes = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(2)]
     assert [process.wait() for process in processes] == [0, 0]
     assert len(list(distribution.cache_folder().iterdir())) == 1
-    assert_as_recorded("generated", tg.Meteor(variant="1.5", data=folder))
+    assert_as_recorded("generated", metric)
 
 
-def test_the_signature_holds_the_tables_content_and_no_path(folder):
-    def result():
-        return tg.evaluate(["many"], ["a lot of"], [tg.Meteor(variant="1.5", data=folder)])[
-            "meteor"
-        ]
-
-    before = result()
+def test_the_signature_holds_the_tables_content_and_no_path(folder, metric):
+    before = pair_result("many", "a lot of", metric)
     (folder / distribution.PARAPHRASES).write_bytes(gzip.compress(b"1\nx\ny\n"))
-    after = result()
-    assert (before.details["matches"]["paraphrase"], after.details["matches"]["paraphrase"]) == (
-        1,
-        0,
-    )
+    after = pair_result("many", "a lot of", metric)
+    assert [found.details["matches"]["paraphrase"] for found in (before, after)] == [1, 0]
     assert before.signature != after.signature
     assert str(folder) not in after.signature
     assert b"meteor-1.5.jar" not in pickle.dumps(after.metric)
@@ -99,30 +96,28 @@ def test_the_signature_holds_the_tables_content_and_no_path(folder):
     [b"not gzip", *map(gzip.compress, (b"1\na\n", b"a\nb\nc\n", b"1\n\nb\n", b"1\n\xff\nb\n"))],
     ids=range(5),
 )
-def test_a_bad_table_is_refused_and_leaves_no_index(folder, content):
+def test_a_bad_table_is_refused_and_leaves_no_index(folder, metric, content):
     (folder / distribution.PARAPHRASES).write_bytes(content)
     with pytest.raises(tg.InputError, match=r"paraphrase-en\.gz as a Meteor paraphrase table"):
-        tg.Meteor(variant="1.5", data=folder).fetch()
+        metric.fetch()
     assert not list(distribution.cache_folder().iterdir())
 
 
-def test_missing_data_names_the_fix(folder, monkeypatch):
+def test_missing_data_names_the_fix(folder, metric, monkeypatch):
     with pytest.raises(tg.InputError, match=r"has no meteor-1\.5\.jar"):
         tg.evaluate(["a"], ["a"], [tg.Meteor(variant="1.5", data=folder / "data")])
     with pytest.raises(tg.InputError, match="is for English"):
         tg.evaluate(["a"], ["a"], SPEC, lang="de")
     monkeypatch.setenv("TEXTGAUGE_CACHE", str(folder / distribution.JAR / "cache"))
     with pytest.raises(tg.InputError, match="TEXTGAUGE_CACHE"):
-        tg.Meteor(variant="1.5", data=folder).fetch()
+        metric.fetch()
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     with pytest.raises(ImportError, match="pip install pycocoevalcap"):
         tg.evaluate(["a"], ["a"], SPEC)
 
 
-def test_the_explanation_shows_a_paraphrase(folder):
-    shown = tg.explain(
-        "many dogs", "a lot of dogs", tg.Meteor(variant="1.5", data=folder)
-    ).to_dict()
+def test_the_explanation_shows_a_paraphrase(metric):
+    shown = tg.explain("many dogs", "a lot of dogs", metric).to_dict()
     assert shown["texts"][1]["marks"] == ["paraphrase"] * 3 + ["match"]
     # "a" and "of" are function words.
     assert shown["facts"]["recall"] == pytest.approx((0.6 * 1.25 + 0.75) / 2)
@@ -135,9 +130,9 @@ class TestWithTheFullTable:
 
     def test_the_ferry_names_its_variant(self):
         reference = "the ferry departs from the harbour every morning"
-        result = tg.evaluate(["the ferry leaves the harbour early each morning"], [reference], SPEC)
-        assert result[SPEC].score == pytest.approx(0.409924, abs=1e-6)
-        assert "variant:1.5" in result[SPEC].signature
+        found = pair_result("the ferry leaves the harbour early each morning", reference, SPEC)
+        assert found.score == pytest.approx(0.409924, abs=1e-6)
+        assert "variant:1.5" in found.signature
 
     @pytest.mark.parametrize("gap", [" ", "\n"])
     def test_a_set_pools_its_counts(self, gap):
@@ -151,6 +146,6 @@ class TestWithTheFullTable:
             ["two children build a sandcastle near the sea", "kids play with sand on the beach"],
             ["a red tram stands at an empty stop", "an old tram waits on a quiet street"],
         ]
-        result = tg.evaluate(hypotheses, references, SPEC)[SPEC]
-        assert result.score == pytest.approx(0.477113, abs=1e-6)
-        assert result.segments.mean() == pytest.approx(0.598525, abs=1e-6)
+        found = result(SPEC, hypotheses, references)
+        assert found.score == pytest.approx(0.477113, abs=1e-6)
+        assert found.segments.mean() == pytest.approx(0.598525, abs=1e-6)

@@ -3,6 +3,7 @@ import unicodedata
 import pytest
 
 import textgauge as tg
+from tests.results import pair_result
 from textgauge.metrics.meteor import alignment
 
 
@@ -16,7 +17,7 @@ def table(tmp_path):
 
 
 def meteor(hypothesis, reference, lang=None, **options):
-    return tg.evaluate([hypothesis], [reference], [tg.Meteor(**options)], lang=lang)["meteor"]
+    return pair_result(hypothesis, reference, tg.Meteor(**options), lang)
 
 
 @pytest.mark.parametrize("line", ["Auto Wagen Pkw", "Auto, Wagen,Pkw", "Auto\tWagen\tPkw\r"])
@@ -66,9 +67,12 @@ def test_paraphrases_work_both_ways(table):
     assert meteor("he passed", "he kicked", paraphrases=paraphrases).details["recall"] == 0.5
 
 
-def test_a_narrow_beam_never_lowers_the_score(table):
-    texts = "x y z x y w", "x y w x y z"
-    assert meteor(*texts, paraphrases=table("z\tw"), beam=1).score >= meteor(*texts).score
+def test_the_better_of_the_beam_and_the_search_of_words_counts(table):
+    narrow = {"paraphrases": table("z\tw"), "beam": 1}
+    # With the paraphrases, all six words are one chunk.
+    assert meteor("x y z x y w", "x y w x y z", **narrow).score == pytest.approx(1 - 0.5 / 6**3)
+    # This beam gives the first "z" away, and so misses the chunk "w z".
+    assert meteor("y w z", "z w z", **narrow).score == pytest.approx(2 / 3 * (1 - 0.5 / 2**3))
 
 
 def test_function_words(table):

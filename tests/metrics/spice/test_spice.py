@@ -10,6 +10,7 @@ import pytest
 import textgauge as tg
 from tests import coco
 from tests.contract import Contract
+from tests.results import result
 from textgauge.metrics.spice import parser
 
 pytestmark = [
@@ -23,8 +24,8 @@ pytestmark = [
 TENNIS = "A young girl standing on top of a tennis court."
 
 
-def spice(hypotheses, references, spec="spice", **options):
-    return tg.evaluate(hypotheses, references, {"it": spec}, **options)["it"]
+def spice(hypotheses, references, spec="spice", lang=None):
+    return result(spec, hypotheses, references, lang=lang)
 
 
 class TestContract(Contract):
@@ -40,10 +41,10 @@ def test_the_tennis_court():
 
 
 def test_references_are_merged_and_synonyms_match():
-    result = spice(["A big sofa."], [["A large couch.", "A cat on a sofa."]])
+    found = spice(["A big sofa."], [["A large couch.", "A cat on a sofa."]])
     # (sofa) and (sofa, big) against those, (cat) and (cat, on, sofa).
-    assert (result.details["precision"], result.details["recall"]) == (1, 1 / 2)
-    assert result.score == pytest.approx(2 / 3)
+    assert (found.details["precision"], found.details["recall"]) == (1, 1 / 2)
+    assert found.score == pytest.approx(2 / 3)
 
 
 def test_raw_and_tokenized_captions_score_alike():
@@ -124,7 +125,7 @@ def test_a_folder_is_signed_by_its_content(tmp_path):
     pipeline = importlib.import_module("spacy").load(same, exclude=["ner"])
     pipeline.tokenizer.rules = {}
     pipeline.to_disk(tmp_path / "changed")
-    assert tg.SPICE(model=tmp_path / "changed").signature("1") != usual.signature
+    assert tg.SPICE(model=tmp_path / "changed").signature() != tg.SPICE(model=same).signature()
 
 
 def test_what_is_no_usable_pipeline_is_refused(tmp_path):
