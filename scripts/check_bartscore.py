@@ -18,6 +18,7 @@ from scipy import stats
 
 import textgauge as tg
 from tests import shared
+from textgauge.output import whole_file
 
 ROWS_A_STEP = 96
 
@@ -57,7 +58,8 @@ def scored(name, direction, keep):
                 references = [detokenize(row["references"][0].split(" ")) for row in step]
                 scores += scorer(hypotheses, references).tolist()
             if saved:
-                saved.write_text(json.dumps(scores))
+                with whole_file(saved) as file:
+                    json.dump(scores, file)
             print(f"{name}: {len(scores)} of {len(rows)}", file=sys.stderr, flush=True)
     return rows, scores
 
@@ -91,6 +93,8 @@ def main():
     parser.add_argument("sets", nargs="*", default=list(checks), help=", ".join(checks))
     parser.add_argument("--keep", type=Path)
     arguments = parser.parse_args()
+    if arguments.keep:
+        arguments.keep.mkdir(parents=True, exist_ok=True)
     missed = False
     results = (checks[name](arguments.keep) for name in arguments.sets)
     for label, ours, theirs, tolerance in itertools.chain(examples(), *results):

@@ -66,7 +66,7 @@ def show_search(name, hypotheses, references):
     print(
         f"{name}: {len(changes):,} segments, {limited.details['unproven']:,} unproven, "
         f"{np.count_nonzero(changes):,} changed by 50 times the steps, "
-        f"the largest by {changes.max():.4f}"
+        f"the largest by {np.abs(changes).max():.4f}"
     )
 
 
