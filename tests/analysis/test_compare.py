@@ -31,6 +31,10 @@ def translations(count, errors=(0.3, 0.25), seed=0):
     return *systems, [" ".join(text) for text in references]
 
 
+def compared(first, second, references, metrics, **options):
+    return tg.compare({"a": first, "b": second}, references, metrics, **options)
+
+
 @pytest.mark.parametrize("test", TESTS)
 def test_a_system_against_its_copy_has_p_one(test):
     # sacreBLEU gives 0.001 and 0.0001 here.
@@ -44,7 +48,7 @@ def test_a_system_against_its_copy_has_p_one(test):
         ["the baker opens her shop at six"],
         ["we planted peas behind the old barn"],
     ]
-    found = tg.compare({"a": hypotheses, "b": hypotheses}, references, ["bleu"], test=test)
+    found = compared(hypotheses, hypotheses, references, ["bleu"], test=test)
     same = found["b"]["bleu"]
     assert (same.delta, same.interval, same.p_value, same.better) == (0, (0, 0), 1, None)
 
@@ -52,16 +56,15 @@ def test_a_system_against_its_copy_has_p_one(test):
 @pytest.mark.parametrize("test", TESTS)
 def test_identical_systems_have_p_one_on_every_counting_metric(test):
     first, _, references = translations(25)
-    systems = {"a": first, "b": list(first)}
-    found = tg.compare(systems, references, COUNTING, test=test, resamples=50)
+    found = compared(first, list(first), references, COUNTING, test=test, resamples=50)
     assert {name: d.p_value for name, d in found["b"].items()} == dict.fromkeys(COUNTING, 1)
 
 
-def test_equal_scores_from_different_segments_have_p_one():
+@pytest.mark.parametrize("test", TESTS)
+def test_equal_scores_from_different_segments_have_p_one(test):
     first, second = ["a b c", "a x y"] * 10, ["a x y", "a b c"] * 10
-    for test in TESTS:
-        found = tg.compare({"a": first, "b": second}, ["a b c"] * 20, "rouge1", test=test)
-        assert found["b"]["rouge1"].p_value == 1
+    found = compared(first, second, ["a b c"] * 20, "rouge1", test=test)
+    assert found["b"]["rouge1"].p_value == 1
 
 
 def test_randomization_approaches_the_exact_test_of_corpus_bleu():
@@ -74,7 +77,7 @@ def test_randomization_approaches_the_exact_test_of_corpus_bleu():
 
     gaps = np.array([gap((0, *swaps)) for swaps in itertools.product((0, 1), repeat=7)])
     exact = np.mean(gaps >= gaps[0] - 1e-9)
-    found = tg.compare({"a": first, "b": second}, references, "bleu", test="randomization")
+    found = compared(first, second, references, "bleu", test="randomization")
     assert 0.02 < exact < 0.9
     assert found["b"]["bleu"].p_value == pytest.approx(exact, abs=0.02)
     assert abs(found["b"]["bleu"].delta) == pytest.approx(gaps[0] / 100)
@@ -83,7 +86,7 @@ def test_randomization_approaches_the_exact_test_of_corpus_bleu():
 @pytest.mark.parametrize("count", [12, 200])
 def test_the_bootstrap_of_a_mean_agrees_with_student(count):
     first, second, references = translations(count, (0.3, 0.27))
-    found = tg.compare({"a": first, "b": second}, references, "rouge1", resamples=20_000)
+    found = compared(first, second, references, "rouge1", resamples=20_000)
     a, b = (report["rouge1"] for report in found.reports.values())
     paired, alone = stats.ttest_rel(b.segments, a.segments), stats.ttest_1samp(a.segments, 0)
     difference = found["b"]["rouge1"]
@@ -113,10 +116,10 @@ def test_dependent_segments_need_their_documents():
 
 def test_a_document_is_resampled_as_one_segment_would_be():
     columns = translations(30)
-    found = tg.compare(dict(zip("ab", columns, strict=False)), columns[2], "chrf")
+    found = compared(*columns, "chrf")
     first, second, references = ([text for text in own for _ in range(3)] for own in columns)
     documents = [f"d{number // 3}" for number in range(90)]
-    tripled = tg.compare({"a": first, "b": second}, references, "chrf", documents=documents)
+    tripled = compared(first, second, references, "chrf", documents=documents)
     assert tripled.unit == "document"
     assert tripled["b"]["chrf"].p_value == found["b"]["chrf"].p_value
     assert tripled["b"]["chrf"].interval == pytest.approx(found["b"]["chrf"].interval)
@@ -125,7 +128,7 @@ def test_a_document_is_resampled_as_one_segment_would_be():
 def test_few_differing_segments_cannot_be_significant():
     references = translations(100)[2]
     worse = ["", "", "", *references[3:]]
-    found = tg.compare({"a": references, "b": worse}, references, "chrf")
+    found = compared(references, worse, references, "chrf")
     assert found["b"]["chrf"].p_value == 2 / 2**3
 
 
@@ -177,12 +180,16 @@ def test_skipped_segments_are_not_resampled():
 
 
 def test_a_whole_set_metric_gets_a_difference_and_no_test():
+    def distinct(texts):
+        bigrams = [bigram for text in texts for bigram in itertools.pairwise(text.split())]
+        return len(set(bigrams)) / len(bigrams)
+
     first, second, references = translations(30)
     with pytest.warns(tg.ScoreWarning, match="distinct2 has no interval"):
-        found = tg.compare({"a": first, "b": second}, references, ["distinct2", "bleu"])
+        found = compared(first, second, references, ["distinct2", "bleu"])
     untested = found["b"]["distinct2"]
     assert (untested.interval, untested.p_value) == (None, None)
-    assert untested.delta == untested.score - untested.baseline_score != 0
+    assert untested.delta == pytest.approx(distinct(second) - distinct(first))
     assert "(untested)" in str(found)
 
 
@@ -236,5 +243,5 @@ def test_bad_input(options, message):
 def test_a_warning_points_at_the_caller():
     first, second, references = translations(5)
     with pytest.warns(tg.ScoreWarning, match="only 5 segments") as caught:
-        tg.compare({"a": first, "b": second}, references, "bleu")
+        compared(first, second, references, "bleu")
     assert caught[0].filename == __file__

@@ -27,8 +27,9 @@ def ratings():
     return tg.read_ratings(EXAMPLE, "adequacy")
 
 
-def segments(spec):
-    return tg.evaluate(HYPOTHESES, REFERENCES, spec)[spec].segments
+def segments(name):
+    oracle = {"chrf": sacrebleu.sentence_chrf, "ter": sacrebleu.sentence_ter}[name]
+    return np.array([oracle(row["hypothesis"], [row["reference"]]).score / 100 for row in ROWS])
 
 
 def test_a_lower_is_better_metric_is_negated(ratings):
@@ -41,18 +42,19 @@ def test_a_lower_is_better_metric_is_negated(ratings):
 
 
 def test_a_system_s_point_is_its_corpus_score(ratings):
-    found = tg.meta_evaluate(ratings, ["bleu", "distinct1"], "pearson", "system", confidence=True)
+    metrics = {"bleu": "bleu", "distinct1": "distinct1:tokenizer=none"}
+    found = tg.meta_evaluate(ratings, metrics, "pearson", "system", confidence=True)
     bleu = [
         sacrebleu.corpus_bleu([*HYPOTHESES[rows]], [[*REFERENCES[rows]]]).score
         for rows in EACH_SYSTEM
     ]
-    distinct = [
-        tg.evaluate(HYPOTHESES[r], None, "distinct1")["distinct1"].score for r in EACH_SYSTEM
-    ]
+    words = [" ".join(HYPOTHESES[rows]).split() for rows in EACH_SYSTEM]
+    distinct = [len(set(own)) / len(own) for own in words]
     human = [ADEQUACY[rows].mean() for rows in EACH_SYSTEM]
     assert found["bleu"]["adequacy"].value == pytest.approx(stats.pearsonr(bleu, human)[0])
     assert found["distinct1"]["adequacy"].value == pytest.approx(stats.pearsonr(distinct, human)[0])
-    assert found["bleu"]["adequacy"].interval
+    low, high = found["bleu"]["adequacy"].interval
+    assert low < stats.pearsonr(bleu, human)[0] < high
     assert found["distinct1"]["adequacy"].interval is None
     assert found.points["bleu", "adequacy"].labels == ["baseline", "tuned", "literal", "tiny"]
 
@@ -89,6 +91,7 @@ def test_another_output_of_a_metric():
     found = tg.meta_evaluate(rated, ["rouge1@recall", "rouge1@precision", tg.BLEU()])
     assert found.points["rouge1@recall", "human"].scores.tolist() == [0.25, 0.5, 0.75]
     assert found.points["rouge1@precision", "human"].scores.tolist() == [1, 1, 0.5]
+    assert str(found).count("rouge1|") == 1
 
 
 def test_metrics_keep_their_order_and_labels(ratings):
@@ -100,8 +103,9 @@ def test_metrics_keep_their_order_and_labels(ratings):
 
 def test_a_threshold_is_noted_only_if_a_statistic_reads_it(ratings):
     used, unused = (tg.meta_evaluate(ratings, "chrf", s, threshold=2) for s in ("accuracy", None))
-    assert (len(used.notes), used.warnings) == (1, [])
-    assert (unused.notes, "no effect on kendall-b" in unused.warnings[0]) == ([], True)
+    assert used.notes == ["A pair is ranked if its ratings are at least 2 apart."]
+    assert used.warnings == unused.notes == []
+    assert "no effect on kendall-b" in unused.warnings[0]
 
 
 def test_an_unrated_aspect_costs_no_other_its_top_k_curve():
@@ -254,6 +258,7 @@ class TestPublished:
         found = self.values("realsumm", "human", specs, ["spearman", "kendall-b"], "item")
         assert found == pytest.approx([0.497526, 0.4233, 0.407974, 0.353119], abs=1e-3)
 
+    def test_perl_rouge_on_realsumm(self):
         # The published figures come out when ROUGE-1.5.5's list of irregular forms is empty, as
         # its usual installation leaves it.
         rows = shared.records("realsumm")

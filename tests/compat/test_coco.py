@@ -54,5 +54,7 @@ def test_the_demo_script_gives_the_published_row():
     evaluation.evaluate()
     published = {"Bleu_1": 0.579, "Bleu_4": 0.191, "METEOR": 0.195, "ROUGE_L": 0.396, "CIDEr": 0.6}
     assert {name: round(evaluation.eval[name], 3) for name in published} == published
+    # Another parser than SPICE's own, so only near.
+    assert evaluation.eval["SPICE"] == pytest.approx(0.133, abs=0.01)
     each = [image["SPICE"]["All"]["f"] for image in evaluation.evalImgs]
     assert evaluation.eval["SPICE"] == pytest.approx(np.mean(each))

@@ -53,15 +53,25 @@ def test_bleu_from_counts_and_from_raw_text():
     assert str(adapter.raw_corpus_bleu(*texts)) == str(sacrebleu.raw_corpus_bleu(*texts))
 
 
-@pytest.mark.parametrize("references", [REFERENCES, [STREAMS[0][:2]], STREAMS[0], []])
-def test_references_of_another_shape_raise(references):
-    with pytest.raises(tg.InputError):
+@pytest.mark.parametrize(
+    ("references", "message"),
+    [
+        (REFERENCES, r"pass list\(zip"),
+        ([STREAMS[0][:2]], "6 hypotheses, and reference stream 0 has 2"),
+        (STREAMS[0], r"references\[0\]"),
+        ([], "stream 0 has 0"),
+    ],
+)
+def test_references_of_another_shape_raise(references, message):
+    with pytest.raises(tg.InputError, match=message):
         adapter.corpus_bleu(HYPOTHESES, references)
 
 
 def test_chinese_under_13a_keeps_its_number_with_a_warning():
+    texts = ["今天下雨了, 明天下雪, 后天晴"], [["今天下雨, 明天下雪, 后天晴"]]
     with pytest.warns(tg.ScoreWarning, match="tokenize='zh'"):
-        assert adapter.corpus_bleu(["今天下雨了"], [["今天下雨"]]).score == 0
+        score = adapter.corpus_bleu(*texts).score
+    assert 0 < score == pytest.approx(sacrebleu.corpus_bleu(*texts).score)
 
 
 def test_named_defaults_and_an_empty_list_of_held_references():

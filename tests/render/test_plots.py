@@ -52,10 +52,8 @@ def test_series_differ_by_more_than_colour(comparison):
     ("suffix", "start"), [("svg", b"<?xml"), ("PNG", b"\x89PNG"), ("pdf", b"%PDF")]
 )
 def test_a_plot_is_saved_alike_whatever_the_user_s_settings(comparison, tmp_path, suffix, start):
-    plot, first, second = (
-        tg.plots(comparison)["length/chrf"],
-        *(tmp_path / f"{name}.{suffix}" for name in "ab"),
-    )
+    plot = tg.plots(comparison)["length/chrf"]
+    first, second = tmp_path / f"a.{suffix}", tmp_path / f"b.{suffix}"
     plot.save(first, dpi=60)
     with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "red"}):
         plot.save(second, dpi=60)

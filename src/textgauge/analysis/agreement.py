@@ -145,7 +145,7 @@ class Agreement(Tabular):
         if statistic == next(reversed(self.correlations)):
             if self.negated:
                 table.notes.append(f"Negated, since lower is better: {', '.join(self.negated)}.")
-            table.notes += [*self.notes, *self.signatures.values()]
+            table.notes += [*self.notes, *dict.fromkeys(self.signatures.values())]
         return table
 
     def test_table(self) -> Table:

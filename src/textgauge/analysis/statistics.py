@@ -93,7 +93,7 @@ class Groups:
         scaled: Floats = values / scale
         # Rounding must not give a constant group any spread.
         means = np.where(least < most, self.total(scaled) / self.sizes, least / scale)
-        scaled -= means.repeat(self.sizes)
+        scaled -= means.repeat(self.sizes) if len(means) > 1 else means
         return scaled
 
     @cached_property
