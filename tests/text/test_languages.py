@@ -9,6 +9,7 @@ import textgauge as tg
 from tests import shared
 from textgauge.text.scripts import language_code
 from textgauge.text.segmenters import load_segmenter
+from textgauge.text.stemming import SNOWBALL_LANGUAGES
 
 PAIRS = {
     "en": ("The ferry leaves the port at dawn.", "The ferry leaves the harbour at dawn."),
@@ -22,9 +23,11 @@ PAIRS = {
     "lo": ("ມື້ນີ້ຝົນຕົກໜັກ", "ມື້ນີ້ຝົນຕົກໜັກຫຼາຍ"),
     "km": ("ថ្ងៃនេះភ្លៀងធ្លាក់", "ថ្ងៃនេះភ្លៀងធ្លាក់ខ្លាំង"),
     "my": ("ဒီနေ့မိုးရွာတယ်", "ဒီနေ့မိုးအရမ်းရွာတယ်"),
+    "bo": ("ང་ཚོ་སང་ཉིན་ལྷ་སར་འགྲོ་གི་ཡིན།", "ང་ཚོ་དེ་རིང་ལྷ་སར་འགྲོ་གི་ཡིན།"),
+    "ii": ("ꆈꌠꁱꂷꉬꑵꌠꀋꐚꇬꄉ", "ꆈꌠꁱꂷꉬꑵꌠꀋꐚꇬꀕ"),
 }
 TOKENIZERS = {"en": "13a", "ko": "13a", "zh": "zh"} | dict.fromkeys(
-    "ja th lo km my".split(), "char"
+    "ja th lo km my bo ii".split(), "char"
 )
 
 
@@ -73,6 +76,52 @@ def test_a_brand_name_does_not_outvote_a_clause():
     assert "|tokenizer:zh|" in score([("我买了iPhone手机", "我买了新的iPhone")]).signature
 
 
+NAMES = {
+    "使用TensorFlow和PyTorch训练Transformer模型": "zh",
+    "请用Visual Studio Code打开README文件并运行npm install": "zh",
+    "TensorFlowとPyTorchでTransformerを学習する": "char",
+    "ติดตั้งโปรแกรมPhotoshopและIllustratorบนMacintosh": "char",
+    "He said ありがとう to everybody": "13a",
+    "Please say สวัสดี to her": "13a",
+    "Tokyo (東京) is large": "13a",
+    "韓美 정상회담 개최": "13a",
+}
+
+
+@pytest.mark.parametrize(("reference", "tokenizer"), NAMES.items())
+def test_a_long_name_has_the_vote_of_one_word(reference, tokenizer):
+    pair = reference[:-1], reference
+    expected = standard([pair], tokenizer)
+    assert score([pair]).details["ngrams"] == expected.totals
+    assert f"|tokenizer:{tokenizer}|" in score([pair]).signature
+
+
+def test_words_are_counted_in_each_segments_own_references():
+    references = [[text, text + "."][: 1 + i % 2] for i, text in enumerate(NAMES)]
+    hypotheses = [text[1:] for text in NAMES]
+    expected = [
+        sacrebleu.sentence_bleu(hypothesis, own, tokenize=tokenizer).score / 100
+        for hypothesis, own, tokenizer in zip(hypotheses, references, NAMES.values(), strict=True)
+    ]
+    assert tg.Scorer("bleu")(hypotheses, references) == pytest.approx(expected)
+
+
+def test_tibetan_rouge_counts_syllables_and_ends_sentences_at_the_shad():
+    assert score([PAIRS["bo"]], "rouge1").score == pytest.approx(7 / 9)
+    assert score([("ཁ་བ་བབས། ང་འགྲོ།", "ང་འགྲོ། ཁ་བ་བབས།")], "rougeLsum").score == 1
+
+
+def test_zero_width_spaces_on_one_side_are_warned_of():
+    plain, marked = "ថ្ងៃនេះភ្លៀងធ្លាក់ខ្លាំង", "\u200b".join(["ថ្ងៃ", "នេះ", "ភ្លៀង", "ធ្លាក់", "ខ្លាំង"])
+    assert "U+200B" in tg.evaluate([plain], [marked], ["bleu"]).warnings[0]
+    assert not tg.evaluate([marked], [marked], ["bleu"]).warnings
+
+
+def test_every_stemmer_is_found_by_its_languages_name():
+    for code, name in SNOWBALL_LANGUAGES.items():
+        assert SNOWBALL_LANGUAGES[language_code(name)] == name, code
+
+
 def test_decomposed_hangul_scores_as_composed():
     text = PAIRS["ko"][0]
     for spec in ("bleu", "chrf", "rouge2:tokenizer=syllable", "bleu:tokenizer=ko-mecab"):
@@ -87,6 +136,8 @@ def test_decomposed_hangul_scores_as_composed():
         ("ja", "ja-JP jpn jp"),
         ("de", "de-de de_CH deu"),
         ("ca", "ca-ES"),
+        ("tr", "tur_Latn Turkish"),
+        ("ar", "arb_Arab ara ar-EG"),
     ],
 )
 def test_language_codes(code, spellings):

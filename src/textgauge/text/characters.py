@@ -28,9 +28,15 @@ _letter_numbers: dict[str, int] = {}
 _SCRIPT_RANGES = {
     "han": ("\u3005\u3007", "\u3400\u9fff", "\uf900\ufaff", "\U00020000\U0003ffff"),
     "kana": ("\u3041\u30ff", "\u31f0\u31ff", "\uff66\uff9f"),
-    # Thai and Lao, Burmese with its extensions, Khmer.
-    "southeast": ("\u0e00\u0eff", "\u1000\u109f", "\ua9e0\ua9ff", "\uaa60\uaa7f", "\u1780\u17ff"),
-}
+    # Thai and Lao; Burmese with its extensions; Khmer; Tai Le and New Tai Lue; Tai Tham; Tai Viet;
+    # Balinese; Javanese; Yi.
+    "southeast": (
+        "\u0e00\u0eff", "\u1000\u109f", "\ua9e0\ua9ff", "\uaa60\uaa7f", "\u1780\u17ff",
+        "\u1950\u19df", "\u1a20\u1aaf", "\uaa80\uaadf", "\u1b00\u1b7f", "\ua980\ua9df",
+        "\ua000\ua48f",
+    ),
+    "tibetan": ("\u0f00\u0fff",),
+}  # fmt: skip
 
 
 def within(character: str, ranges: tuple[str, ...]) -> bool:
@@ -39,7 +45,7 @@ def within(character: str, ranges: tuple[str, ...]) -> bool:
 
 
 def unspaced_script(character: str) -> str | None:
-    """'han', 'kana' or 'southeast' for a character of a script written without spaces."""
+    """For a character of a script written without spaces, its name in `_SCRIPT_RANGES`."""
     if character < "\u0e00":
         return None
     if "\u4e00" <= character <= "\u9fff":

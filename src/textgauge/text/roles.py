@@ -60,7 +60,8 @@ def any_script(character: str) -> str:
         return "gap"
     if character >= "\ufe00" and characters.within(character, _VARIATION_SELECTORS):
         return "gap"
-    return "alone" if characters.unspaced_script(character) else "word"
+    # Tibetan marks the end of each syllable with a dot, which is a gap here.
+    return "word" if characters.unspaced_script(character) in (None, "tibetan") else "alone"
 
 
 def syllables(character: str) -> str:

@@ -6,32 +6,47 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textgauge.arrays import Indices, offsets_of
+from textgauge.arrays import Indices, expand_runs, offsets_of
 from textgauge.errors import InputError
 from textgauge.kernels import scan
-from textgauge.text import characters
+from textgauge.text import characters, roles
 from textgauge.text.pool import Pool
 from textgauge.text.tokenizers import BY_SCRIPT
+from textgauge.text.tokens import Scanner
 
 SPACED, CHINESE, OTHER_UNSPACED = range(3)
 
-_KINDS = ("not a letter", None, "han", "kana", "southeast")
+_KINDS = {"not a letter": 0, None: 1, "han": 2, "kana": 3, "southeast": 4, "tibetan": 4}
 _KIND_TABLE = characters.CharacterTable(
-    lambda character: (
-        _KINDS.index(characters.unspaced_script(character))
+    lambda character: _KINDS[
+        characters.unspaced_script(character)
         if unicodedata.category(character)[0] in "LM"
-        else 0
+        else "not a letter"
+    ]
+)
+# Hangul goes by syllables, so that a few Chinese characters do not outvote a Korean clause.
+_SPACED_WORDS = Scanner(
+    lambda character: (
+        "gap"
+        if characters.unspaced_script(character) or character.isdigit()
+        else roles.syllables(character)
     )
 )
 
 _SCRIPT_OF_LANGUAGE = {"zh": CHINESE} | dict.fromkeys(
-    ("ja", "th", "lo", "km", "my"), OTHER_UNSPACED
+    ("ja", "th", "lo", "km", "my", "bo", "dz"), OTHER_UNSPACED
 )
 _OTHER_CODES = {
     "zh": "zho chi cmn yue lzh cn chinese", "ja": "jpn jp japanese", "ko": "kor korean",
     "th": "tha thai", "lo": "lao", "km": "khm khmer", "my": "mya bur burmese",
     "en": "eng english", "de": "deu ger german", "fr": "fra fre french", "es": "spa spanish",
     "it": "ita italian", "pt": "por portuguese", "nl": "nld dut dutch", "ru": "rus russian",
+    "bo": "bod tib tibetan", "dz": "dzo dzongkha", "ar": "ara arb arabic", "ca": "cat catalan",
+    "da": "dan danish", "el": "ell gre greek", "eu": "eus baq basque", "fi": "fin finnish",
+    "ga": "gle irish", "hi": "hin hindi", "hu": "hun hungarian", "hy": "hye arm armenian",
+    "id": "ind indonesian", "lt": "lit lithuanian", "nb": "nob", "ne": "nep npi nepali",
+    "no": "nor norwegian", "ro": "ron rum romanian", "sr": "srp serbian", "sv": "swe swedish",
+    "ta": "tam tamil", "tr": "tur turkish", "yi": "yid ydd yiddish",
 }  # fmt: skip
 _LANGUAGES = {other: code for code, others in _OTHER_CODES.items() for other in others.split()}
 
@@ -55,16 +70,26 @@ def language_code(lang: object) -> str | None:
 
 
 def scripts_of(pool: Pool, texts: Indices, group_offsets: Indices) -> Indices:
-    """The script that most of each group of texts is in."""
-    counts = np.zeros((len(pool), len(_KINDS)), np.int64)
+    """The script that most of each group of texts is in, by its letters or else by its words."""
+    counts = np.zeros((len(pool), 5), np.int64)
     scan.count_kinds(pool.code_points, pool.offsets, _KIND_TABLE.entries(), counts)
-    spaced, han, kana, southeast = (
-        np.diff(offsets_of(counts[texts, kind])[group_offsets]) for kind in range(1, len(_KINDS))
-    )
+    spaced, han, kana, southeast = (_sums(counts[texts, k], group_offsets) for k in range(1, 5))
     # An ideograph says at least as much as two letters, so a brand name does not outvote a clause.
     is_unspaced = 2 * (han + kana) + southeast > spaced
+    # Long names still would, as in 使用TensorFlow训练Transformer模型, so each has a word's vote.
+    words = han + kana / 2 + southeast / 4
+    doubtful = np.flatnonzero(~is_unspaced & (words > 1))
+    if len(doubtful):
+        sizes = np.diff(group_offsets)[doubtful]
+        chosen = texts[expand_runs(group_offsets[doubtful], sizes)]
+        lengths = _SPACED_WORDS.split(Pool.of([pool.texts[i] for i in chosen.tolist()])).lengths
+        is_unspaced[doubtful] = words[doubtful] > _sums(lengths, offsets_of(sizes))
     is_chinese = 10 * (kana + southeast) <= han
     return np.where(is_unspaced, np.where(is_chinese, CHINESE, OTHER_UNSPACED), SPACED)
+
+
+def _sums(values: Indices, group_offsets: Indices) -> Indices:
+    return np.diff(offsets_of(values)[group_offsets])
 
 
 @dataclass(frozen=True)

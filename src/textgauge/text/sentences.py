@@ -23,7 +23,7 @@ def _kind(character: str) -> str:
         return "space"
     if character in ".!?؟۔।॥።։":
         return "stop"
-    if character in "。！？｡។။":
+    if character in "。！？｡។။།":
         return "wide stop"
     if character in "\"'" or unicodedata.category(character) in ("Pe", "Pf"):
         return "closer"

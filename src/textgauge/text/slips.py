@@ -64,6 +64,11 @@ def misread_file(hypothesis: str, reference: str) -> tuple[str, ...]:
             "The first text starts with a byte-order mark, which counts as part of its first word. "
             'Open its file with encoding="utf-8-sig".',
         )
+    if abs(hypothesis.count("\u200b") - reference.count("\u200b")) > 2:
+        return (
+            "The first hypothesis and reference differ in their zero-width spaces (U+200B), which "
+            "BLEU, chrF, TER and METEOR count as characters. Remove them from both sides.",
+        )
     if reference.startswith(("['", '["')) and reference.endswith("]") and "[" not in hypothesis:
         return (
             "The first reference is a string that spells a list, and is scored as it stands. "
