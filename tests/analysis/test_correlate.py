@@ -235,6 +235,7 @@ def test_williams_against_the_formula():
         ({"human_scores": [1, 2, None, None]}, "at least 3 rows"),
         ({"human_scores": [1, "good", 2, 3]}, r"human_scores\[1\] is 'good'"),
         ({"metric_scores": np.array([1, np.inf, 2, 3])}, "not a finite number"),
+        ({"human_scores": ["1", "1,67", "2", "3"]}, "decimal comma"),
         ({"metric_scores": []}, "is empty"),
         ({"metric_scores": np.eye(4)}, "must have that shape"),
         ({"by": "system", "systems": list("aabb")}, "at least 3 systems"),
@@ -274,6 +275,14 @@ def test_data_frames_must_have_the_same_systems_and_items():
         tg.correlate(metric, human.iloc[:, ::-1])
     with pytest.raises(tg.InputError, match="first_scores and second_scores have different"):
         tg.compare_metrics(metric[0], metric[1][::-1], human[0].tolist())
+
+
+@pytest.mark.parametrize("statistic", statistics.STATISTICS)
+def test_the_caller_s_arrays_are_only_read(statistic):
+    human, metric = matrices()
+    expected = tg.correlate(metric.copy(), human.copy(), statistic)
+    human.flags.writeable = metric.flags.writeable = False
+    assert tg.correlate(metric, human, statistic) == expected
 
 
 def test_every_column_may_be_a_generator():

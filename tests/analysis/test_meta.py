@@ -193,6 +193,13 @@ def test_raters_are_averaged_or_are_a_row_each():
     assert (each.points, each.missing) == (5, 1)
 
 
+def test_ratings_keep_their_numbers_when_the_caller_s_array_changes():
+    column = np.array([1.0, 2, 3])
+    rated = tg.Ratings(human=column, scores={"m": column})
+    column[:] = 0
+    assert rated.human["human"].tolist() == rated.scores["m"].tolist() == [1, 2, 3]
+
+
 def test_ranked_pairs():
     pairs = tg.Ratings.of_pairs(["a b", "c x", "e"], ["a x", "c d", "x"], ["a b", "c d", "e"])
     assert tg.meta_evaluate(pairs, "rouge1")["rouge1"]["preference"].value == pytest.approx(1 / 3)

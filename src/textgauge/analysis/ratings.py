@@ -72,8 +72,8 @@ class Ratings:
             raise InputError("Ratings needs human: a column of ratings, or a dictionary of them.")
         aspects = _named(human, "human")
         columns = {} if scores is None else _named(scores, "scores")
-        self.human = {name: numbers(own, name) for name, own in aspects.items()}
-        self.scores = {name: numbers(own, name) for name, own in columns.items()}
+        self.human = {name: numbers(own, name).copy() for name, own in aspects.items()}
+        self.scores = {name: numbers(own, name).copy() for name, own in columns.items()}
         if not self.human or any(column.ndim > 1 for column in self.scores.values()):
             raise InputError("Ratings needs an aspect in human, and one number a row in scores.")
         given = {"items": items, "systems": systems, "groups": groups, "documents": documents}

@@ -1,5 +1,6 @@
 """Checks and converts columns of scores, ratings and labels."""
 
+import re
 from collections.abc import Mapping, Sized
 from typing import Any
 
@@ -24,10 +25,10 @@ def number(value: Any, place: str) -> float:
     except (TypeError, ValueError, OverflowError):
         result = np.inf
     if abs(result) == np.inf:
-        raise InputError(
-            f"{place} is {value!r:.60}, not a finite number. Give a number, or leave a missing "
-            "one empty (None or NaN)."
-        )
+        fix = "Give a number, or leave a missing one empty (None or NaN)."
+        if re.fullmatch(r"\s*-?\d+,\d+\s*", str(value)):
+            fix = "If that is a decimal comma, write a point."
+        raise InputError(f"{place} is {value!r:.60}, not a finite number. {fix}")
     return result
 
 
@@ -40,11 +41,11 @@ def _plain_numbers(values: Any) -> Floats | None:
     if type(values) is not np.ndarray or values.dtype.kind not in "biuf":
         return None
     is_usable = values.ndim in (1, 2) and values.size and not np.isinf(values).any()
-    return values.astype(np.float64) if is_usable else None
+    return values.astype(np.float64, copy=False) if is_usable else None
 
 
 def numbers(values: Any, name: str) -> Floats:
-    """[rows], or [rows, most] padded with NaN if rows hold several numbers."""
+    """[rows], or [rows, most] padded with NaN if rows hold several numbers. It may be no copy."""
     if (plain := _plain_numbers(values)) is not None:
         return plain
     # A framework's scores come as a list of arrays or tensors with no dimensions.
