@@ -1,5 +1,6 @@
 """What BERTScore and MoverScore share: two texts as weighted token vectors."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
@@ -12,6 +13,7 @@ from textgauge.metrics.neural import pool_traits
 from textgauge.metrics.options import option
 from textgauge.metrics.token_idf import WeightedMetric, reference_texts
 from textgauge.models.vocabulary import Ids
+from textgauge.text.characters import within
 from textgauge.text.scripts import CHINESE, Language, language_code
 
 if TYPE_CHECKING:
@@ -20,6 +22,12 @@ if TYPE_CHECKING:
 # The most rows in a table of evidence.
 MOST_LINES = 40
 MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
+# Multilingual BERT reads every word of these scripts as unknown. XLM-R has them.
+_BEYOND_BERT = {
+    "am": "\u1200\u139f", "km": "\u1780\u17ff", "lo": "\u0e80\u0eff", "or": "\u0b00\u0b7f",
+    "si": "\u0d80\u0dff",
+}  # fmt: skip
+_WIDER_MODELS = dict.fromkeys([*_BEYOND_BERT, "ti"], "FacebookAI/xlm-roberta-base")
 
 # Frequent in English of any genre, and rare in other languages.
 _ENGLISH = frozenset(
@@ -52,14 +60,22 @@ class Paired(NamedTuple):
         return self.embedder.frame.around(self.texts[text])
 
 
-def is_english(texts: Iterable[str]) -> bool:
+def likely_language(texts: Iterable[str]) -> str | None:
+    """English, or the main language of a script in `_BEYOND_BERT`, or else None."""
     english = foreign = words = 0
+    initials: Counter[str] = Counter()
     for text in texts:
         own = text.lower().split()
         english += sum(word in _ENGLISH for word in own)
         foreign += sum(word in _FOREIGN or not word.isascii() for word in own)
         words += len(own)
-    return english > _ENGLISH_SHARE * words or (words < _FEW_WORDS and not foreign)
+        initials.update(word[0] for word in own if not word.isascii())
+    if english > _ENGLISH_SHARE * words or (words < _FEW_WORDS and not foreign):
+        return "en"
+    for code, span in _BEYOND_BERT.items():
+        if 2 * sum(n for initial, n in initials.items() if within(initial, (span,))) > foreign:
+            return code
+    return None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,8 +98,8 @@ class Matching(WeightedMetric):
 
     def settled(self, code: str | None) -> Self:
         """A copy with the defaults for this language."""
-        model = self.models.get(code or "", MULTILINGUAL) if self.model == "auto" else self.model
-        return replace(self, model=model, language=code)
+        usual = {**_WIDER_MODELS, **self.models}.get(code or "", MULTILINGUAL)
+        return replace(self, model=usual if self.model == "auto" else self.model, language=code)
 
     @property
     def needs_fit(self) -> bool:
@@ -92,12 +108,12 @@ class Matching(WeightedMetric):
     def fit(self, corpus: Iterable[Batch]) -> Self:
         if self.model != "auto":
             return super().fit(corpus)
-        english = is_english(text for batch in corpus for text in reference_texts(batch))
-        settled = self.settled("en" if english else None)
+        texts = (text for batch in corpus for text in reference_texts(batch))
+        settled = self.settled(likely_language(texts))
         return settled.fit(corpus) if settled.needs_fit else settled
 
     def fetch(self) -> None:
-        """Without a language, every model that the texts could turn out to need."""
+        """Without a language, the models for English, for Chinese and for most others."""
         choices = map(self.settled, ("en", "zh", None)) if self.model == "auto" else [self]
         for choice in choices:
             _ = choice.checkpoint
