@@ -237,3 +237,17 @@ def test_the_published_character_bleu_of_csds(textgauge):
     path = shared.DATA / "csds-zh/data.jsonl.gz"
     rows = textgauge("score", path, "-m", "bleu:tokenizer=char")[1].splitlines()[2:8]
     assert dict(map(str.split, rows)) == published
+
+
+@pytest.mark.parametrize("spec", ["rouge2", "meteor", "cider"])
+def test_turkish_capitals_match_their_own_small_letters(spec):
+    references = ["iki ışık yanıyor", "ılık bir gün"]
+    capitals, small = (
+        tg.evaluate(texts, references, spec, lang="tr")[spec].score
+        for texts in (["İki IŞIK yanıyor", "Ilık BİR gün"], references)
+    )
+    assert capitals == small > 0
+
+
+def test_a_dotted_capital_needs_no_language():
+    assert tg.Scorer("rouge1")(["İki"], ["iki"]) == 1

@@ -95,7 +95,7 @@ def script_warnings(language: Language, metrics: Iterable[Metric]) -> list[str]:
     if not any(m.detect_script and m.default_tokenizer(language) == "zh" for m in automatic):
         return []
     return [
-        f"The set is mostly Chinese, so tokenizer=zh also cuts {counted(others, 'segment')} "
+        f"The set is taken to be Chinese, so tokenizer=zh also cuts {counted(others, 'segment')} "
         "in Japanese, Thai or the like. tokenizer=zh/zh/char splits those too."
     ]
 

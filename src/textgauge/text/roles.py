@@ -77,6 +77,15 @@ def ascii_alphanumeric(character: str) -> str:
     return "word" if character.isascii() and character.isalnum() else "gap"
 
 
+def lower_plainly(text: str) -> str:
+    """Unicode lowers İ to i and a second dot, which no lower-case text has."""
+    return text.replace("İ", "i").lower()
+
+
+def lower_turkish(text: str) -> str:
+    return lower_plainly(text.replace("I", "ı"))
+
+
 def decode_entities(text: str) -> str:
     """The four entities that mteval and tercom know, decoded in their order."""
     for entity, character in _ENTITIES:

@@ -46,7 +46,9 @@ _OTHER_CODES = {
     "ga": "gle irish", "hi": "hin hindi", "hu": "hun hungarian", "hy": "hye arm armenian",
     "id": "ind indonesian", "lt": "lit lithuanian", "nb": "nob", "ne": "nep npi nepali",
     "no": "nor norwegian", "ro": "ron rum romanian", "sr": "srp serbian", "sv": "swe swedish",
-    "ta": "tam tamil", "tr": "tur turkish", "yi": "yid ydd yiddish",
+    "ta": "tam tamil", "tr": "tur turkish", "yi": "yid ydd yiddish", "am": "amh amharic",
+    "ti": "tir tigrinya", "or": "ori ory odia oriya", "si": "sin sinhala",
+    "az": "aze azj azerbaijani",
 }  # fmt: skip
 _LANGUAGES = {other: code for code, others in _OTHER_CODES.items() for other in others.split()}
 
@@ -113,6 +115,11 @@ class Language:
             if 2 * self.segments[script] > sum(self.segments):
                 return script
         return SPACED if self.segments[SPACED] == sum(self.segments) else None
+
+    @property
+    def casing(self) -> str | None:
+        """The tokenizer that a metric needs in order to ignore case, if the others will not do."""
+        return "turkish" if self.code in ("tr", "az") else None
 
     def declared(self) -> "Language":
         """Without what was detected in the text."""

@@ -28,6 +28,7 @@ SCANNED = {
     "none": "white space only",
     "words": "runs of letters, marks and digits; each character of an unspaced script on its own",
     "syllable": "as words, and each Hangul syllable on its own",
+    "turkish": "as 13a, or as words for ROUGE and CIDEr, but the lower case of I is ı",
     "ascii": "runs of ASCII letters and digits, as in rouge-score",
     "ptb": "the Penn Treebank tokenizer as the COCO caption benchmark uses it",
     "treebank": "NLTK's word_tokenize, with sentence ends found by rule",
@@ -124,6 +125,11 @@ def _built_in(name: str, lowercase: bool, punctuation: bool) -> Tokenizer:
             from textgauge.text.treebank import TreebankTokenizer
 
             return TreebankTokenizer(lowercase)
+        case "words":
+            return Scanner(roles.any_script, lowercase, lower=roles.lower_plainly)
+        case "turkish":
+            role = roles.mteval if punctuation else roles.any_script
+            return Scanner(role, lowercase, lower=roles.lower_turkish)
         case "none":
             return by_spaces(lowercase)
         case "char":
@@ -131,7 +137,6 @@ def _built_in(name: str, lowercase: bool, punctuation: bool) -> Tokenizer:
         case "char+space":
             return LetterScanner(roles.anything, lowercase)
     role = {
-        "words": roles.any_script,
         "syllable": roles.syllables_and_punctuation if punctuation else roles.syllables,
         "ascii": roles.ascii_alphanumeric,
         "chrf-words": roles.chrf_words,

@@ -118,7 +118,8 @@ class Scanner:
 
     A gap separates tokens, an "alone" is a token by itself, and words and digits run together.
     A mark splits off unless it stands between digits, a dash after a digit, and a rim character
-    at the end of a word or else at its start. `prepare` is for rewriting that needs context.
+    at the end of a word or else at its start. `prepare` is for rewriting that needs context,
+    and `lower` is how the case is folded.
     """
 
     def __init__(
@@ -127,23 +128,24 @@ class Scanner:
         lowercase: bool = False,
         prepare: Callable[[Pool], Pool] | None = None,
         padded: bool = True,
+        lower: Callable[[str], str] = str.lower,
     ) -> None:
         self._role = role
-        self._lowercase = lowercase
+        self._lower = lower if lowercase else None
         self._prepare = prepare
         self._padded = padded
         self._table = characters.CharacterTable(self._entry)
 
     def _entry(self, character: str) -> int:
-        letter = character.lower()[0] if self._lowercase else character
+        letter = self._lower(character)[0] if self._lower else character
         return self._entry_of(letter, self._role(letter))
 
     def _entry_of(self, letter: str, role: str) -> int:
         return words.entry_of(letter, role)
 
     def _prepared(self, pool: Pool) -> Pool:
-        if self._lowercase:
-            pool = pool.rewritten(str.lower, characters.CONTEXTUAL_CASE)
+        if self._lower:
+            pool = pool.rewritten(self._lower, characters.CONTEXTUAL_CASE)
         return self._prepare(pool) if self._prepare else pool
 
     def split(self, pool: Pool) -> Tokens:

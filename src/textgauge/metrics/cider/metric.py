@@ -91,7 +91,7 @@ class CIDEr(WordMetric):
 
     def default_tokenizer(self, language: Language) -> str:
         fitted = "" if self.table is None else self._frequencies.tokenization.tokenizer
-        return fitted or language.tokenizer("ptb", "words", "words")
+        return fitted or language.casing or language.tokenizer("ptb", "words", "words")
 
     def _tokens(self, batch: Batch) -> Tokens:
         tokens = batch.tokens(self.tokenizer, self.lowercase, punctuation=False)

@@ -123,7 +123,7 @@ class Meteor(WordMetric):
         return (self.synonyms,) if isinstance(self.synonyms, str) else self.synonyms or ()
 
     def default_tokenizer(self, language: Language) -> str:
-        return language.tokenizer("13a")
+        return language.casing or language.tokenizer("13a")
 
     def adapt(self, language: Language, has_references: bool, has_sources: bool) -> Self:
         is_english = language.code in (None, "en")

@@ -79,7 +79,7 @@ class Rouge(WordMetric):
         return ("f", "precision", "recall")
 
     def default_tokenizer(self, language: Language) -> str:
-        return "words"
+        return language.casing or "words"
 
     def adapt(self, language: Language, has_references: bool, has_sources: bool) -> Self:
         metric = self
