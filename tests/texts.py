@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 PIECES = [
     *"ab AB the cat it's 1 23 4.5 1,200 . , - ' \" ( ) ! ? $ % / ; & < > _".split(),
-    *"あ カ 한 ก 𠀀 😀 \u200b \ufeff \0".split(),
-    *"internationalisation internationalisations".split(),
+    *"&amp; &quot; &lt; &gt; &AMP; <skipped>".split(),
+    *"é e\u0301 ß İ Σ ΑΣ \u212a ǅ ٣ ² Ⅷ € “ ” — … 。 ， 中 文".split(),
     *"あ カ 한 ก 𠀀 😀 \u200b \ufeff \0 internationalisation internationalisations".split(" "),
     *[" "] * 12,
     *["\n", "-\n", "\t", "\r", "\u00a0", "\u2003", "\u2028", "\x1f", "\x85", "\u3000"],
