@@ -58,6 +58,47 @@ def test_held_references():
         scorer(["a"], indices=[-1])
 
 
+def test_slips_with_indices():
+    scorer = tg.Scorer("chrf", references=["a cat", "a dog", ""])
+    with pytest.raises(tg.InputError, match="4 hypotheses and 2 indices"):
+        scorer(["a"] * 4, indices=[0, 1])
+    with pytest.raises(tg.InputError, match="none in the call"):
+        scorer(["a"], ["a cat"], indices=[0])
+    with pytest.raises(tg.InputError, match="no reference for the segment with id '2'"):
+        scorer(["a"], indices=[2])
+
+
+def test_held_token_lists_are_not_taken_for_references_of_one_word():
+    scorer = tg.Scorer("rougeL", references=[["the", "ferry", "leaves", "at", "dawn"]])
+    with pytest.raises(tg.InputError, match="looks like one text's tokens"):
+        scorer(["the ferry leaves late"])
+    with pytest.warns(tg.ScoreWarning, match="Each reference is one word"):
+        scorer(["the the the"])
+
+
+@pytest.mark.parametrize("container", [list, tuple])
+def test_warns_of_a_list_that_was_read_as_a_string(container):
+    with pytest.warns(tg.ScoreWarning, match="spells a list") as caught:
+        tg.Scorer("chrf")(container(["a cat"]), container(["['a cat', 'one cat']"]))
+    assert caught[0].filename == __file__
+
+
+def test_a_batch_with_no_rows_has_no_scores():
+    assert tg.Scorer("chrf")([], []).shape == (0,)
+    assert tg.Scorer("cider", REFERENCES)([], indices=np.array([], int)).shape == (0,)
+
+
+def test_with_a_language_chinese_scores_as_in_the_whole_set():
+    hypotheses = ["市政府开通地铁线路", "今天下雨了", "iPhone Pro Max 发布了"]
+    references = ["市政府开通两条地铁线路", "今天下大雨", "iPhone Pro Max 已发布"]
+    oracle = sacrebleu.BLEU(tokenize="zh", effective_order=True)
+    expected = [
+        oracle.sentence_score(h, [r]).score / 100
+        for h, r in zip(hypotheses, references, strict=True)
+    ]
+    assert tg.Scorer("bleu", lang="zh")(hypotheses, references) == pytest.approx(expected)
+
+
 def test_a_table_comes_from_the_held_references_and_stays_frozen():
     whole = tg.evaluate(HYPOTHESES, REFERENCES, "cider")["cider"].segments
     for scorer in (tg.Scorer("cider", REFERENCES), tg.Scorer(tg.fit_table("cider", REFERENCES))):
@@ -73,6 +114,9 @@ def test_a_table_comes_from_the_held_references_and_stays_frozen():
     [
         (["a", "b"], ["a"], "2 hypotheses and 1 reference"),
         ("a", "a", "one string"),
+        ("", "", "one string"),
+        (np.array("a"), ["a"], "one string"),
+        ([], ["a"], "hypotheses is empty"),
         (["a", None], ["a", "b"], r"hypotheses\[1\]"),
         (["a", "b"], ["a", " "], "index 1"),
         (["a"], None, "needs references"),
@@ -89,7 +133,7 @@ def test_held_references_train_a_language_model_for_any_hypotheses():
 
 
 def test_a_whole_set_metric_is_refused():
-    with pytest.raises(tg.InputError, match="whole set"):
+    with pytest.raises(tg.InputError, match=r"whole set.*distinct1:average=segment"):
         tg.Scorer("distinct1")
 
 

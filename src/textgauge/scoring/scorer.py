@@ -1,21 +1,23 @@
 """Segment scores as a bare array, for reward loops."""
 
 from dataclasses import replace
+from operator import length_hint
 from typing import Any
 
 import numpy as np
 
 from textgauge.arrays import Floats
 from textgauge.batch import plain_batch
-from textgauge.containers import as_list
+from textgauge.containers import as_list, check_slips
 from textgauge.corpus import ONLY_SYSTEM, Corpus
-from textgauge.errors import InputError, counted
+from textgauge.errors import InputError, counted, warn_caller
 from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import one_metric
 from textgauge.scoring.chunks import SMALLEST_CHUNK, over_chunks
 from textgauge.scoring.prepare import adapted, with_table
 from textgauge.scoring.tally import Missing, check_missing, checked_chunk, spread
 from textgauge.text.scripts import Language, language_code
+from textgauge.text.slips import misread_file
 
 
 class Scorer:
@@ -53,7 +55,8 @@ class Scorer:
             return self._ready[has_references, sources]
         metric = adapted(self._chosen, self._language, has_references, sources)
         if metric.whole_set:
-            raise InputError(f"{metric.name} scores a whole set, not segments. Use evaluate.")
+            own = f", or {metric.name}:average=segment" * hasattr(metric, "average")
+            raise InputError(f"{metric.name} scores a whole set, not segments. Use evaluate{own}.")
         if metric.needs_fit and self._held is None:
             raise InputError(
                 f"{metric.name} needs a table fitted on a whole set, which one call's segments "
@@ -73,15 +76,23 @@ class Scorer:
         use_held = references is None and self._held is not None
         metric = self._prepared(use_held or references is not None, sources is not None)
         if indices is not None and not use_held:
-            raise InputError("indices picks among held references: pass those to Scorer instead.")
+            raise InputError(
+                "indices picks among the references that are held. Pass them as "
+                "Scorer(metric, references=all_references), and none in the call."
+            )
+        if sources is None:
+            batch = plain_batch(hypotheses, references, metric.reading, SMALLEST_CHUNK)
+            if batch is not None:
+                if slips := misread_file(hypotheses[0], references[0]):
+                    warn_caller(slips)
+                return np.ascontiguousarray(metric.segment_scores(metric.statistics(batch)))
+        if is_empty_batch(hypotheses, references, sources, indices):
+            return np.empty(0)
         if use_held and metric.uses_references:
             corpus = self._with_held(hypotheses, sources, indices)
         else:
-            if sources is None:
-                batch = plain_batch(hypotheses, references, metric.reading, SMALLEST_CHUNK)
-                if batch is not None:
-                    return np.ascontiguousarray(metric.segment_scores(metric.statistics(batch)))
             corpus = Corpus.of({ONLY_SYSTEM: hypotheses}, references, sources)
+        warn_caller(corpus.warnings)
 
         def score(start: int, stop: int) -> Floats:
             chunk = checked_chunk(corpus, start, stop, metric.reading, self._missing)
@@ -101,9 +112,18 @@ class Scorer:
             chosen = np.array(as_list(indices, "indices"))
             if chosen.ndim != 1 or chosen.dtype.kind not in "iu":
                 raise InputError("indices must be a list of integers.")
+            if len(chosen) != len(given):
+                raise InputError(
+                    f"Got {counted(len(given), 'hypothesis', 'hypotheses')} and "
+                    f"{counted(len(chosen), 'index', 'indices')}. Repeat a segment's index for "
+                    "each of its hypotheses."
+                )
             if not 0 <= chosen.min() <= chosen.max() < len(held):
                 raise InputError(f"indices must be from 0 to {len(held) - 1}, as the references.")
             held = held.select(chosen)
+            if held.has_gaps:
+                # A missing reference must be named by its place among those held.
+                held = replace(held, ids=list(map(str, chosen.tolist())))
         if len(held) != len(given):
             raise InputError(
                 f"Got {counted(len(given), 'hypothesis', 'hypotheses')} for the references of "
@@ -114,4 +134,13 @@ class Scorer:
                 "The hypotheses and the held references must both be strings or both token "
                 "lists. Held token lists are nested by segment: [[['a', 'cat']], ...]."
             )
-        return replace(held, systems=given.systems, sources=given.sources)
+        slips = check_slips(
+            given.systems[ONLY_SYSTEM], held.references, held.reference_offsets, held.tokenized
+        )
+        return replace(held, systems=given.systems, sources=given.sources, warnings=slips)
+
+
+def is_empty_batch(hypotheses: Any, *beside: Any) -> bool:
+    """Whether no column has a row, as when a loop has filtered them all out."""
+    columns = [hypotheses, *(column for column in beside if column is not None)]
+    return not any(isinstance(column, str) or length_hint(column, 1) for column in columns)
