@@ -72,6 +72,46 @@ def test_a_refused_batch_leaves_no_trace():
     assert_is_the_whole(accumulator.merge(filled(range(3, 6))).compute())
 
 
+@pytest.mark.parametrize("column", ["references", "sources"])
+def test_an_id_of_two_different_segments_is_refused(column):
+    accumulator = tg.Accumulator("distinct1")
+    for start in (0, 3):
+        texts = {column: [own[0] for own in REFERENCES[start : start + 3]]}
+        accumulator.update(HYPOTHESES[start : start + 3], **texts, ids=range(3))
+    with pytest.raises(tg.InputError, match=r"id 0 .*\(index 0\).*\(index 3\).*whole set"):
+        accumulator.compute()
+
+
+def test_a_repeat_may_have_its_references_in_another_order():
+    accumulator = tg.Accumulator("chrf")
+    for references in (["a cat", "a \ud83d"], ["a \ud83d", "a cat"]):
+        accumulator.update(["a cat"], [references], ids=["x"])
+    report = accumulator.compute()
+    assert (report["chrf"].segments.tolist(), report.warnings) == ([1.0], [])
+
+
+def test_a_second_epoch_without_reset_is_reported():
+    accumulator = filled(range(6), ids=True)
+    accumulator.update(["better now", "this too", *HYPOTHESES[2:]], REFERENCES, ids=range(6))
+    with pytest.warns(tg.ScoreWarning, match="Left out 2 repeats .* call reset"):
+        assert_is_the_whole(accumulator.compute())
+
+
+def test_a_batch_with_no_rows_adds_nothing():
+    accumulator = filled(range(6))
+    accumulator.update([], np.array([]), ids=[])
+    assert_is_the_whole(accumulator.compute())
+    with pytest.raises(tg.InputError, match="hypotheses is empty"):
+        accumulator.update([], ["a cat"])
+
+
+def test_arguments_of_the_wrong_kind():
+    with pytest.raises(tg.InputError, match="one Accumulator at a time, not list"):
+        filled([0]).merge([filled([1])])
+    with pytest.raises(tg.InputError, match=r"len\(dataset\), not list"):
+        filled([0]).gather(total=HYPOTHESES)
+
+
 def test_reset():
     accumulator = filled(range(3))
     accumulator.reset()
@@ -100,10 +140,15 @@ from tests.scoring.test_accumulator import filled
 distributed.init_process_group("gloo", init_method=sys.argv[1], rank=int(sys.argv[2]), world_size=2)
 indices = list(DistributedSampler(range(5), seed=3))
 reports = [filled(indices).gather(total=5).compute(), filled(indices, ids=True).gather().compute()]
-try:
-    filled(indices).gather()
-except tg.InputError as error:
-    print(json.dumps([[[r.score for r in report.values()] for report in reports], str(error)]))
+refusals = []
+# A loader that pads with the last row of each rank leaves the counts as the sampler would.
+padded_otherwise = [[0, 1, 2], [3, 4, 4]][distributed.get_rank()]
+for rows, total in (indices, None), (indices[:2], 5), (indices, 3), (padded_otherwise, 5):
+    try:
+        filled(rows).gather(total)
+    except tg.InputError as error:
+        refusals.append(str(error))
+print(json.dumps([[[r.score for r in report.values()] for report in reports], refusals]))
 """
 
 
@@ -122,10 +167,12 @@ def test_gathering_from_two_ranks_drops_the_padding(tmp_path, pytestconfig):
     expected = [r.score for r in tg.evaluate(HYPOTHESES[:5], REFERENCES[:5], SPECS).values()]
     try:
         for rank in ranks:
-            (by_total, by_ids), refusal = json.loads(rank.communicate(timeout=180)[0])
+            (by_total, by_ids), refusals = json.loads(rank.communicate(timeout=180)[0])
             assert by_total == pytest.approx(expected)
             assert by_ids == pytest.approx(expected)
-            assert "total=len(dataset)" in refusal
+            causes = ["total=len(dataset)", "drop_last", "did not deal", "did not deal"]
+            for cause, refusal in zip(causes, refusals, strict=True):
+                assert cause in refusal
     finally:
         for rank in ranks:
             rank.kill()
