@@ -72,6 +72,12 @@ def test_bad_input():
     with pytest.raises(tg.InputError, match="does not compare two texts"):
         tg.pairwise(["a"], ["a"], "distinct1")
     with pytest.raises(tg.InputError, match="each reference is one text"):
-        tg.pairwise(["a"], [["a", "b"]])
+        tg.pairwise(["a"], [["the ferry leaves at dawn", "the boat leaves at dawn"]])
+    with pytest.raises(tg.InputError, match=r"hypotheses are lists.* references has whole"):
+        tg.pairwise([["a"]], [["the ferry leaves at dawn"]])
+    with pytest.raises(tg.InputError, match="pass them twice"):
+        tg.pairwise(["a", "b"], "chrf")
+    with pytest.raises(tg.InputError, match="references is empty"):
+        tg.pairwise(["a"], [])
     with pytest.raises(tg.InputError, match=r"references\[1\]"):
         tg.pairwise(["a"], ["a", None])

@@ -1,6 +1,7 @@
 """Every hypothesis against every reference, and minimum Bayes risk selection."""
 
 import functools
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from textgauge.arrays import Floats, Indices
 from textgauge.batch import Batch
-from textgauge.containers import as_list
+from textgauge.containers import as_list, is_sequence
 from textgauge.cores import in_threads
 from textgauge.corpus import ONLY_SYSTEM, Corpus
 from textgauge.errors import InputError
@@ -59,16 +60,24 @@ def pairwise(
     all of them translate or summarise, for the metrics that read it.
     """
     left = Corpus.of({ONLY_SYSTEM: hypotheses})
+    if isinstance(references, str):
+        raise InputError(
+            f"references is one string, {references!r:.40}, where a list of texts belongs. To "
+            "compare texts with each other, pass them twice: pairwise(texts, texts, metric)."
+        )
     items = as_list(references, "references")
+    if items and is_sequence(items[0]) != left.tokenized:
+        raise InputError(
+            "In pairwise each reference is one text, of the same kind as the hypotheses: "
+            "a string, or a token list. Scorer takes several references for each hypothesis."
+        )
     try:
         right = Corpus.of({ONLY_SYSTEM: items})
     except InputError as error:
-        raise InputError(str(error).replace("hypotheses", "references", 1)) from None
-    if left.tokenized != right.tokenized:
-        raise InputError(
-            "In pairwise each reference is one text, of the same kind as the hypotheses: "
-            "a string, or a token list."
+        renamed = re.sub(
+            r"\bhypotheses(?=\[| is empty| has whole)", "references", str(error), count=1
         )
+        raise InputError(renamed) from None
     if not isinstance(source, str | None):
         raise InputError("source is the one string that all the texts were made from.")
     parts = [
