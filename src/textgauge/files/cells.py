@@ -10,7 +10,10 @@ from typing import Any
 from textgauge.errors import InputError
 
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
-_LIST = re.compile(rf"\s*\[\s*+(?:(?:{_STRING}|None|null|nan|NaN|<NA>)[\s,]*+)*+\]\s*")
+_ITEM = f"(?:{_STRING}|None|null|nan|NaN|<NA>)"
+_ITEMS = rf"\s*+(?:{_ITEM}[\s,]*+)*+"
+_LIST = re.compile(rf"\s*(?:\[{_ITEMS}\]|\({_ITEM},{_ITEMS}\))\s*")
+_SHEET_ERRORS = frozenset(["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#ERROR!"])
 
 
 class CellError(InputError):
@@ -44,7 +47,7 @@ def references(value: Any, listed: bool = False) -> tuple[str, ...]:
 
 
 def spelled_list(cell: str) -> tuple[str, ...] | None:
-    """The strings of a list as JSON, Python or NumPy prints it, which is how a CSV gets one.
+    """The strings of a list or tuple as JSON, Python or NumPy prints it into a CSV file.
 
     Missing items are left out.
     """
@@ -57,6 +60,17 @@ def spelled_list(cell: str) -> tuple[str, ...] | None:
         )
     except (ValueError, SyntaxError):
         return None
+
+
+def unwrapped(value: Any) -> Any:
+    """The text of a cell that spells a list of one, as `batch_decode` leaves it in a CSV file."""
+    items = spelled_list(value) if isinstance(value, str) else None
+    return items[0] if items and len(items) == 1 else value
+
+
+def sheet_error(texts: Iterable[str]) -> str | None:
+    """What a spreadsheet shows in place of a failed lookup, or of a text taken for a formula."""
+    return next((text for text in texts if len(text) < 8 and text in _SHEET_ERRORS), None)
 
 
 def label(value: Any) -> str:

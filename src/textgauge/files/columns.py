@@ -11,6 +11,8 @@ from textgauge.errors import InputError, unknown
 
 NO_COLUMN = "none"
 ROLES = ("hypothesis", "reference", "source", "system", "id")
+# What pandas calls its own index when it reads it back from a CSV file.
+UNNAMED_INDEX = "Unnamed: 0"
 # By role, the column names that the user gave.
 Chosen = Mapping[str, Sequence[str]]
 
@@ -53,6 +55,8 @@ _NAMES = {
         _pattern("model(?:_?name|_?id)?"),
         _pattern(f"(?:系统|系統|시스템){_NAME_OF}"),
         _pattern(f"(?:模型|모델){_NAME_OF}"),
+        # Mechanical Turk puts "Input." before each column that was uploaded.
+        _pattern("input_(?:system|model)(?:_?name|_?id)?"),
     ],
     "id": [
         _pattern("id"),
@@ -60,6 +64,7 @@ _NAMES = {
         _pattern("image_?id"),
         _pattern("编号|編號|번호"),
         _pattern("序号|序號|순번|연번"),
+        _pattern("input_id"),
     ],
     # These say that a column is text, but not whose.
     "text": [_pattern(f"(?:{_TEXTS})s?|summaries")],
@@ -155,6 +160,12 @@ def find_columns(
     return Columns(hypotheses, references, source, system, id_)
 
 
+def index_column(names: Iterable[str], chosen: Chosen) -> str | None:
+    """A column that may number the rows. It is no sure id, but can show that they were sorted."""
+    usual = (plain_name(UNNAMED_INDEX), "index", "idx", "index_level_0", "doc_id", "qid", "segment")
+    return None if chosen.get("id") else next((n for n in names if plain_name(n) in usual), None)
+
+
 def is_caption(name: str) -> bool:
     return plain_name(name) == "caption"
 
@@ -218,7 +229,7 @@ def _only_text(free: list[str], role: str, place: str, names: list[str]) -> list
     if len(texts) > 1:
         raise _ambiguous(texts, role, place)
     if not texts:
-        listed = ", ".join(f"{name!r:.40}" for name in names[:30]) or "none"
+        listed = ", ".join(repr(name[:40]) for name in names[:30]) or "none"
         raise InputError(
             f"{place} has no {role} column. Its columns are: {listed}. Name one with "
             f"--{role}-column, or give the table a header row with {role!r} in it."

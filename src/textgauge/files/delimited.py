@@ -38,12 +38,19 @@ def _delimited_rows(
 ) -> Iterator[NumberedRow]:
     with file.text() as text:
         lines = itertools.chain([text.readline().lstrip(BYTE_ORDER_MARK)], text)
+        parsed, written = itertools.tee(lines)
         reader = csv.reader(
-            lines, delimiter=separator, skipinitialspace=spaced, quoting=quoting, strict=True
+            parsed, delimiter=separator, skipinitialspace=spaced, quoting=quoting, strict=True
         )
-        line = 1
+        line, quotes_texts = 1, False
         try:
             for row in reader:
+                raw = "".join(itertools.islice(written, reader.line_num + 1 - line))
+                if line == 1:
+                    quotes_texts = len(row) > 1 and raw.count('"') == 2 * len(row)
+                # R quotes every text, and writes a missing one as a bare NA.
+                if quotes_texts and "NA" in row and '"' in raw and '"NA"' not in raw:
+                    row = ["" if cell == "NA" else cell for cell in row]
                 yield line, row
                 line = reader.line_num + 1
         except csv.Error as error:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from textgauge.errors import InputError
-from textgauge.files.columns import plain_name, role_of
+from textgauge.files.columns import UNNAMED_INDEX, plain_name, role_of
 from textgauge.files.opening import InputFile
 
 Cells = list[str]
@@ -78,6 +78,18 @@ def _column_names(header: Cells) -> list[str]:
     return names
 
 
+def _check_named(header: Cells, below: list[Cells], place: str) -> None:
+    """Under a name that spans several columns, all but the first would be passed over."""
+    for column, name in enumerate(header[:-1], 1):
+        if role_of(name) in ("hypothesis", "reference") and not header[column].strip():
+            cells = ["".join(row[column : column + 1]) for row in below if filled_cells(row) > 1]
+            if cells and all(any(map(str.isalpha, cell)) for cell in cells):
+                raise InputError(
+                    f"{place}: the column after {name!r} has texts but no name. Give each column "
+                    "a name of its own, in one header row."
+                )
+
+
 def records_of(
     rows: Iterable[NumberedRow], hints: Collection[str], file: InputFile
 ) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -88,7 +100,11 @@ def records_of(
     if index is None:
         return
     header = top[index][1]
-    names, extent = _column_names(header), _extent(header)
+    below = [row for _, row in top[index + 1 :] if filled_cells(row)]
+    _check_named(header, below, str(file))
+    is_indexed = not header[0].strip() and bool(below) and below[0][0].isdecimal()
+    names = _column_names([UNNAMED_INDEX, *header[1:]] if is_indexed else header)
+    extent = _extent(header)
     # With one column, an empty row is the only way to write an empty text.
     only = names[extent - 1] if filled_cells(header) == 1 else None
     for number, row in itertools.chain(top[index + 1 :], rows):
@@ -97,9 +113,12 @@ def records_of(
                 yield number, {only: ""}
             continue
         if len(row) > len(header) and _extent(row) > extent:
+            fix = "Put each text that holds the separator in quotation marks."
+            if all(len(own) == len(header) + 1 for own in below):
+                fix += " If the first cell names the row, as R writes it, name that column too."
             raise InputError(
                 f"{file}, line {number:,}: the row has {len(row)} cells and the header has "
-                f"{len(header)}. Put each text that holds the separator in quotation marks."
+                f"{len(header)}. {fix}"
             )
         # A header comes again where files were joined, and a code fence where one was pasted.
         if row != header and row != ["```"]:

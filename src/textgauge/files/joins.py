@@ -12,6 +12,7 @@ from textgauge.errors import InputError, counted
 from textgauge.files import lines
 from textgauge.files.columns import is_caption
 from textgauge.files.lines import Extent, common_count
+from textgauge.files.rows import Numbering, row_number
 from textgauge.files.store import Store
 
 
@@ -100,6 +101,7 @@ def track_of(
     for side in sides:
         if keys is None or side.store.keys is None:
             links.append(Link.one_each(side.store, np.arange(len(rows))))
+            check_numberings(store.numbering(rows), side.store.numbering(links[-1].rows))
         else:
             links.append(_by_id(store, rows, name, side, skip, warnings))
     named_by = None if keys is None else Link.one_each(store, rows)
@@ -172,13 +174,32 @@ def _by_id(
 def are_shuffled_line_numbers(ids: Iterable[str]) -> bool:
     """Whether the ids count the rows from 0 or 1, but not in order."""
     numbers = array("q")
-    for id_ in ids:
-        if not (id_.isdecimal() and len(id_) < 12):
+    for number in map(row_number, ids):
+        if number < 0:
             return False
-        numbers.append(int(id_))
+        numbers.append(number)
+    return _are_shuffled(numbers)
+
+
+def _are_shuffled(numbers: Sequence[int]) -> bool:
     found = np.asarray(numbers)
-    counts_rows = found.min() <= 1 and found.max() - found.min() == len(found) - 1
+    counts_rows = 0 <= found.min() <= 1 and found.max() - found.min() == len(found) - 1
     return bool(counts_rows and (np.diff(found) < 0).any())
+
+
+def check_numberings(one: Numbering | None, other: Numbering | None) -> None:
+    """Refuses to pair two files in order if an index shows that only one of them was sorted."""
+    if one and other and sorted(one.numbers) == sorted(other.numbers):
+        moved = [one] if one.numbers != other.numbers else []
+    else:
+        moved = [own for own in (one, other) if own and _are_shuffled(own.numbers)]
+    for file, column, numbers in moved:
+        raise InputError(
+            f"{file}: the column {column!r} numbers the rows ({', '.join(map(str, numbers[:5]))}"
+            f"{' and more' * (len(numbers) > 5)}), and the file that it is paired with does not "
+            f"show the same order. Sort them alike, join two tables with --id-column {column!r}, "
+            "or pair the rows as they stand with --id-column none."
+        )
 
 
 def _check_order(link: Link) -> None:

@@ -96,6 +96,13 @@ def _values(scanner: _Scanner, by_line: bool) -> Iterator[tuple[int, Any]]:
     start = scanner.peek(_MARGIN)
     if re.match(r"\[\s*(\{|\]\s*$)", start) if by_line else start.startswith("["):
         yield from _elements(scanner)
+        if scanner.peek():
+            fix = (
+                "write each line as one object"
+                if by_line
+                else "JSON Lines need the extension .jsonl"
+            )
+            raise scanner.error(f"more follows the array; {fix}")
     elif start:
         line, first = scanner.line(), scanner.value(json.JSONDecoder(object_pairs_hook=_distinct))
         if isinstance(first, dict) and not by_line and not scanner.peek():
@@ -114,8 +121,6 @@ def _elements(scanner: _Scanner) -> Iterator[tuple[int, Any]]:
         yield 0 if scanner.line() == opening else scanner.line(), scanner.value()
         if not scanner.skip(",") and scanner.peek() != "]":
             raise scanner.error("Expecting ',' or ']'")
-    if scanner.peek():
-        raise scanner.error("more follows the array; JSON Lines need the extension .jsonl")
 
 
 def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import functools
 import io
 import itertools
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
@@ -23,6 +24,24 @@ _FORMATS = {
 FORMATS = ("text", *dict.fromkeys(_FORMATS.values()))
 # Enough of a first line to tell a table from a segment.
 _FIRST_LINE = 1 << 16
+_NOT_TEXT = (
+    ".zip", ".bz2", ".xz", ".zst", ".pkl", ".pickle", ".arrow", ".feather", ".npy", ".pt", ".rds",
+    ".docx", ".pdf",
+)  # fmt: skip
+# Files whose lines hold more than a segment, and would be scored with it: how each starts.
+_NOT_SEGMENTS = {
+    r"[STHD]-\d+\t|[^\n]*\| fairseq": (
+        "is a log of fairseq's, whose lines are tagged and out of order. Take out the texts with "
+        "grep ^D- | sort -V | cut -f3, or for the references grep ^T- | sort -V | cut -f2"
+    ),
+    r"(<\?xml[^>]*>\s*)?<(?i:refset|tstset|srcset|mteval|dataset)\b": (
+        "is SGML or XML, whose tags would be scored as words. Take out the texts, one a line"
+    ),
+    r"(?:[^\t\n]+(?:\t[^\t\n]+)++\n){3,}+\s*\Z": (
+        "has tabs between texts on every line, like a table. Name it .tsv or pass --input-format "
+        "tsv if it has a header row, or else put each column in a file of its own"
+    ),
+}
 
 
 class InputFile(NamedTuple):
@@ -48,13 +67,22 @@ class InputFile(NamedTuple):
         if named := self.named_format():
             return named
         with self.text(newline=None) as file:
-            first = file.readline(_FIRST_LINE).lstrip(BYTE_ORDER_MARK).strip()
+            top = file.read(_FIRST_LINE).lstrip(BYTE_ORDER_MARK)
+        first = top.partition("\n")[0].strip()
         cells = first.replace("\t", ",").replace(";", ",").split(",")
         single_words = sum(" " not in cell.strip() for cell in cells)
         if first.startswith(("{", "[")) or single_words > 1:
             from textgauge.files.columns import format_of_first_line
 
-            return format_of_first_line(first)
+            if (found := format_of_first_line(first)) != "text":
+                return found
+        whole_lines = top[: top.rfind("\n") + 1] or top
+        for start, problem in _NOT_SEGMENTS.items():
+            if re.match(start, whole_lines):
+                raise InputError(
+                    f"{self} {problem}. To score its lines as they are, pass --input-format "
+                    f"{self.path}=text."
+                )
         return "text"
 
     @contextmanager
@@ -90,6 +118,11 @@ class InputFile(NamedTuple):
                 file.seek(0)
                 yield file
         except UnicodeError as error:
+            if (suffix := Path(self.path).suffix.lower()) in _NOT_TEXT:
+                raise InputError(
+                    f"{self}: {suffix} files are not read. Unpack it, or save it as text, CSV, "
+                    "JSON Lines, Parquet or .xlsx."
+                ) from error
             name = "UTF-8" if self.encoding == UTF8 else self.encoding
             raise InputError(
                 f"{self}, line {self._undecodable_line():,}: this is not {name} text. Name the "

@@ -1,10 +1,12 @@
 """Rated outputs as records: from a table, from ranked pairs, or joined with a ratings file."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from textgauge.analysis.ratings import PREFERENCE
+from textgauge.analysis.values import is_missing
 from textgauge.errors import InputError, counted
 from textgauge.files import cells
 from textgauge.files.columns import (
@@ -14,15 +16,28 @@ from textgauge.files.columns import (
     column_names,
     find_columns,
     flattened,
+    index_column,
+    plain_name,
     role_of,
 )
 from textgauge.files.joined import JoinedSet
-from textgauge.files.joins import are_shuffled_line_numbers
+from textgauge.files.joins import are_shuffled_line_numbers, check_numberings
 from textgauge.files.opening import InputFile
 from textgauge.files.records import numbered_records
-from textgauge.files.rows import SAMPLE, lists_references, source_column
+from textgauge.files.rows import (
+    SAMPLE,
+    Numbering,
+    lists_references,
+    refuse_pipeline_results,
+    row_number,
+    source_column,
+    wraps_hypotheses,
+)
 
 _PAIRS = (("better", "worse"), ("chosen", "rejected"))
+_TOTAL = re.compile(
+    "(?:grand_)?totals?|sum|average|avg|mean|median|合[计計]|[总總][计計和]|平均[值分]?|합계|총계|평균"
+)
 
 
 @dataclass(slots=True)
@@ -49,6 +64,7 @@ class RatedTable:
     paired: bool = False
     by_line: bool = False
     reordered: bool = False
+    index_column: str | None = None
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -60,12 +76,16 @@ def read_table(
     file: InputFile, chosen: Chosen, hints: Sequence[str], texts: bool | None
 ) -> RatedTable:
     """A table's rows, with their `texts` if that is true, or if it is None and they have any."""
+    unit = "row" if file.format() == "xlsx" else "line"
     rows = [
-        RatedRow(f"{file}, " + (f"line {line:,}" if line else f"record {index:,}"), record)
+        RatedRow(f"{file}, " + (f"{unit} {line:,}" if line else f"record {index:,}"), record)
         for index, (line, record) in enumerate(numbered_records(file, hints), 1)
     ]
     if not rows:
         raise InputError(f"{file} is empty. It needs a row for each rated output.")
+    warnings = []
+    while len(rows) > 1 and _is_total(rows, chosen):
+        warnings.append(f"{rows.pop().place} is taken for a row of totals, and is left out.")
     keys = list(rows[0].fields)
     sides = next((pair for pair in _PAIRS if all(column_named(keys, n) for n in pair)), None)
     if sides:
@@ -73,13 +93,26 @@ def read_table(
         rows = [half for row in rows for half in _halves(row, columns)]
     for row in rows:
         row.fields = flattened(row.fields)
-    table = RatedTable(rows, paired=sides is not None)
+    table = RatedTable(rows, paired=sides is not None, warnings=warnings)
+    table.index_column = index_column(keys, chosen)
     if texts is None:
         texts = "hypothesis" in (*chosen, *map(role_of, table.names))
     _fill(table, str(file), chosen, texts)
     for number, row in enumerate(rows if sides else ()):
         row.id = f"pair {number // 2 + 1}"
     return table
+
+
+def _is_total(rows: list[RatedRow], chosen: Chosen) -> bool:
+    """Whether the last row has only numbers, and a label such as "Total" that no other row has."""
+    filled = {n: str(v) for n, v in rows[-1].fields.items() if not is_missing(v)}
+    labels = [name for name, value in filled.items() if any(map(str.isalpha, value))]
+    if len(labels) != 1 or not _TOTAL.fullmatch(plain_name(label := filled.pop(labels[0]))):
+        return False
+    # A number as its id or as one of its texts makes it an output.
+    named = [name for names in chosen.values() for name in names]
+    is_output = any(role_of(name) or column_named(named, name) for name in filled)
+    return not is_output and all(row.fields.get(labels[0]) != label for row in rows[:-1])
 
 
 def _halves(row: RatedRow, sides: list[str]) -> Iterable[RatedRow]:
@@ -102,10 +135,11 @@ def _fill(table: RatedTable, place: str, chosen: Chosen, texts: bool) -> None:
     if len(columns.hypotheses) > 1:
         raise InputError(f"{place}: a rating belongs to one output. Name one hypothesis column.")
     sample = [row.fields for row in table.rows[:SAMPLE]]
+    refuse_pipeline_results(sample[0], columns, place)
     source = source_column(sample, columns, bool(chosen.get("source")))
     # Where the source stands in for the references, it is still the source.
     source = source or next((n for n in columns.references if role_of(n) == "source"), None)
-    listed = lists_references(sample, columns)
+    listed, wrapped = lists_references(sample, columns), wraps_hypotheses(sample, columns)
     name: str | None
     for row in table.rows:
         get = row.fields.get
@@ -113,7 +147,8 @@ def _fill(table: RatedTable, place: str, chosen: Chosen, texts: bool) -> None:
             row.id = _label(get(name)) if (name := columns.id) else None
             row.system = _label(get(name)) if (name := columns.system) else None
             if texts:
-                row.hypothesis = cells.text(get(name := columns.hypotheses[0]))
+                value = get(name := columns.hypotheses[0])
+                row.hypothesis = cells.text(cells.unwrapped(value) if wrapped else value)
                 for name in columns.references:
                     row.references += cells.references(get(name), listed)
                 if (name := source) and not cells.is_missing(get(name)):
@@ -191,7 +226,9 @@ def join_ratings(
                 f"The systems have their ids in different orders, so {file} cannot be matched to "
                 "them by position. Give it an id column."
             )
-        _number_in_order(outputs.rows, rows, by_system, file)
+        _number_in_order(
+            outputs.rows, rows, by_system, file, outputs.index_column, rated.index_column
+        )
     elif outputs.by_line:
         first = _first_id(outputs, rated, file) if first_id is None else first_id
         for row in outputs.rows:
@@ -219,8 +256,18 @@ def join_ratings(
     return list(found.values())
 
 
+def _numbering(rows: list[RatedRow], column: str | None) -> Numbering | None:
+    if column is None:
+        return None
+    return Numbering(rows[0].place, column, [row_number(row.fields.get(column)) for row in rows])
+
+
 def _number_in_order(
-    outputs: list[RatedRow], rated: list[RatedRow], by_system: bool, file: InputFile
+    outputs: list[RatedRow],
+    rated: list[RatedRow],
+    by_system: bool,
+    file: InputFile,
+    *indexes: str | None,
 ) -> None:
     """Without ids on both sides, a system's rows are matched by position."""
     if not by_system and len({row.system for row in outputs}) > 1:
@@ -236,6 +283,7 @@ def _number_in_order(
                 f"has {counted(len(ratings), 'rating')}. Without ids they are matched by position, "
                 "so the counts must be equal."
             )
+        check_numberings(*map(_numbering, (own, ratings), indexes))
         for rows in (own, ratings):
             if are_shuffled_line_numbers(row.id or "" for row in rows):
                 raise InputError(

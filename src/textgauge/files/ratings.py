@@ -1,6 +1,7 @@
 """Reads human ratings, with the texts or the scores that they are about."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -112,6 +113,11 @@ def _numbers(row: RatedRow, name: str) -> list[float]:
     if isinstance(value, str) and value.strip().startswith("[") and value.strip().endswith("]"):
         # A list of ratings, as a CSV cell holds one.
         value = value.strip()[1:-1].replace(",", " ").split()
+    elif isinstance(value, str) and re.fullmatch(r"[-+]?\d+,\d+", value.strip()):
+        raise InputError(
+            f"{row.place}: {name!r} is {value!r}. Write a decimal point in place of a decimal "
+            f"comma, or several people's ratings as [{value}]."
+        )
     values = value if isinstance(value, list) else [value]
     return [number(item, f"{row.place}: {name!r}") for item in values]
 
@@ -153,13 +159,33 @@ def read_ratings(
     def opened(paths: Any) -> list[InputFile]:
         return [InputFile(path, encoding, sheet=sheet) for path in _listed(paths)]
 
-    files, beside, sources = opened(data), opened(references), opened(source)
+    return ratings_in(
+        opened(data), opened(references), opened(source), next(iter(opened(ratings)), None),
+        chosen=chosen_by_role(columns), aspects=_listed(human), scored=_listed(scores),
+        group_by=group_by, documents=documents, first_id=first_id, texts=texts,
+    )  # fmt: skip
+
+
+def ratings_in(
+    files: list[InputFile],
+    beside: list[InputFile],
+    sources: list[InputFile],
+    rated_file: InputFile | None,
+    *,
+    chosen: dict[str, list[str]],
+    aspects: Sequence[str],
+    scored: Sequence[str],
+    group_by: str | None,
+    documents: str | None,
+    first_id: int | None,
+    texts: bool | None,
+) -> Ratings:
+    """`read_ratings` on files that each have their own encoding. `beside` are the references."""
     if not files:
         raise InputError("There is no file to read. Name a table, or each system's file.")
-    chosen, aspects, scored = chosen_by_role(columns), _listed(human), _listed(scores)
     hints = [*aspects, *scored, *(name for names in chosen.values() for name in names)]
     is_table = len(files) == 1 and files[0].format() != "text"
-    rated_file, rated_columns = next(iter(opened(ratings)), None), chosen
+    rated_columns = chosen
     if is_table and not (beside or sources):
         outputs = read_table(files[0], chosen, hints, texts if scored else True)
     elif rated_file or is_table:
@@ -178,6 +204,7 @@ def read_ratings(
         rated = read_table(rated_file, rated_columns, hints, texts=False)
         if outputs.paired or rated.paired:
             raise InputError("Ranked pairs hold their own texts. Give that table alone.")
+        outputs.warnings += rated.warnings
         joined = join_ratings(outputs, rated, rated_file, first_id)
     fields = _Fields(outputs, rated, joined)
     for role in chosen.keys() & {"id", "system"}:

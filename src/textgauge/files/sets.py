@@ -46,6 +46,8 @@ def open_tables(
             others.append(Reader(file, role))
             del chosen[role]
     _choose_columns(leading, others, chosen)
+    for reader in leading:
+        reader.beside = others
     warnings = [
         f"The references are those of -r, and not the ones in {reader.file}."
         for reader in leading
@@ -64,6 +66,7 @@ def open_tables(
         track = track_of(store, system, column, sides, skip, count)
         if not any(joined.admit(name, track) for joined in sets):
             sets.append(JoinedSet({name: track}))
+    warnings += [warning for store in stores for warning in store.warnings]
     warnings += look_alikes("systems", (name for store in stores for name in store.systems))
     warnings += look_alikes("groups", (name for store in stores for name in store.groups))
     if len(sets) > 1:

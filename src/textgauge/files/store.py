@@ -14,7 +14,8 @@ import numpy as np
 
 from textgauge.arrays import Indices
 from textgauge.errors import InputError
-from textgauge.files.rows import EXTRAS, Reader, Row
+from textgauge.files.cells import sheet_error
+from textgauge.files.rows import EXTRAS, Numbering, Reader, Row
 
 
 class Store:
@@ -31,18 +32,25 @@ class Store:
         self.groups: dict[str, None] = {}
         self.least = end = 0
         self.has_references = False
+        self.warnings: list[str] = []
+        from_sheet = reader.format in ("csv", "tsv", "xlsx")
         has_ids, group = reader.columns.id is not None, EXTRAS.index("group")
         try:
             self._file = file = tempfile.TemporaryFile()  # noqa: SIM115
             weakref.finalize(self, file.close)
             for index, row in enumerate(reader):
-                _, id_, system, hypotheses, references, extras = row
+                line, id_, system, hypotheses, references, extras = row
                 end += file.write(marshal.dumps(tuple(row)))
                 ends.append(end)
                 digests.append(hash((references, extras)))
                 systems[system].append(index)
                 self.groups[extras[group]] = None
                 self.has_references |= any(references)
+                if from_sheet and (failed := sheet_error(hypotheses + references)):
+                    self.warnings = self.warnings or [
+                        f"{reader.file}, {reader.place(line, index)}: {failed} is a spreadsheet's "
+                        "error, and is scored as a text. Correct each such cell."
+                    ]
                 if has_ids:
                     keys.append(numbers.setdefault(id_, len(numbers)))
                 if has_ids or "".join(hypotheses + references + extras).strip():
@@ -64,6 +72,10 @@ class Store:
 
     def __str__(self) -> str:
         return str(self.reader.file)
+
+    def numbering(self, rows: Indices) -> Numbering | None:
+        whole = self.reader.numbering
+        return whole and whole._replace(numbers=np.asarray(whole.numbers)[rows].tolist())
 
     def sizes(self, rows: Indices) -> Indices:
         return self._ends[rows + 1] - self._ends[rows]

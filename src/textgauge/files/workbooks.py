@@ -1,6 +1,8 @@
 """A workbook's sheet as records."""
 
 import datetime
+import re
+import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any
@@ -42,14 +44,32 @@ def _sheets(file: InputFile) -> dict[str, Any]:
             raise InputError(f"{file}: {unknown('sheet', file.sheet, book.sheet_names)}")
         shown = calamine.SheetVisibleEnum.Visible
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == shown]
+        has_merges = not _is_plain_ods(file)
         return {
-            name: book.get_sheet_by_name(name, load_merged_cells=True)
+            name: book.get_sheet_by_name(name, load_merged_cells=has_merges)
             for name in ([file.sheet] if file.sheet else names)
         }
-    except calamine.CalamineError as error:
+    except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{file} cannot be read as a workbook ({error}). Save it again as .xlsx or .csv."
         ) from error
+
+
+def _is_plain_ods(file: InputFile) -> bool:
+    """calamine gives no merges for ODS, so one whose rows would lose a merged cell is refused."""
+    with file.bytes() as content:
+        if content.read(2) != b"PK":
+            return False
+        with zipfile.ZipFile(content) as archive:
+            if "content.xml" not in archive.namelist():
+                return False
+            cells = archive.read("content.xml")
+    if re.search(rb'number-rows-spanned="(?!1")', cells):
+        raise InputError(
+            f"{file} has cells that are merged over several rows, which cannot be read from an "
+            "ODS workbook. Save it as .xlsx."
+        )
+    return True
 
 
 def _merit(sheet: Any, hints: Collection[str]) -> tuple[bool, bool, bool]:
