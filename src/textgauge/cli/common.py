@@ -11,10 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from textgauge.errors import InputError
-from textgauge.files.opening import STANDARD_INPUT
+from textgauge.files.opening import STANDARD_INPUT, InputFile
 from textgauge.tables import Cell, Table, printable, write_csv
 
 _REPEATED_FLAG = r"-[rm]|--(reference|metric|human|scores|statistic|(hypothesis|reference)-column)"
+
+# How the files of --html and --segments start.
+_RESULTS = r'<!DOCTYPE html>|system[,\t](id|segment)[,\t]|(\[\n)?\{"system": '
 
 
 def add_metric_arguments(
@@ -55,7 +58,24 @@ def refuse_stray_values(words: Sequence[str], arguments: argparse.Namespace) -> 
             )
 
 
-def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
+def _may_be_a_system(output: Path, systems: Sequence[str]) -> bool:
+    """In `--html *.txt`, the first system's file would be taken for the one to write."""
+    is_alike = output.suffix in {Path(system).suffix for system in systems}
+    if not (is_alike and output.is_file()) or output.is_relative_to("/dev"):
+        return False
+    from textgauge.files.columns import role_of
+
+    with InputFile(str(output)).bytes() as content:
+        start = content.read(1000).decode(errors="replace")
+    names = re.findall(r'"(\w+)": ', start) or re.split("[,\t]", start.partition("\n")[0])
+    roles = {role_of(name) for name in names if name != "segment"}
+    is_results = re.match(_RESULTS, start) and roles.isdisjoint(["hypothesis", "reference", "text"])
+    return bool(start) and not is_results
+
+
+def check_outputs(
+    outputs: Iterable[str | None], inputs: Iterable[str], systems: Sequence[str] = ()
+) -> None:
     """Refuses, before any work, an output that would replace an input or another output."""
     # Standard input may be redirected from a file.
     paths = (Path("/dev/stdin" if name == STANDARD_INPUT else name) for name in inputs)
@@ -64,6 +84,11 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
     for output in map(Path, filter(None, outputs)):
         if output.exists() and any(map(output.samefile, read)):
             raise InputError(f"{output} is an input, so it cannot be written. Choose another name.")
+        if _may_be_a_system(output, systems):
+            raise InputError(
+                f"{output} would be overwritten, but is named like the inputs and holds no earlier "
+                "results. If it is an input, name another file to write. Otherwise delete it."
+            )
         # Unlike Path.resolve before Python 3.13, this does not raise on a loop of links.
         target = Path(os.path.realpath(output))
         if target in written:

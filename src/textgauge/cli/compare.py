@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     metrics = resolve_metrics(arguments.metrics)
     test = PairedTest(arguments.test, arguments.all_pairs, **resampling_options(arguments))
-    check_outputs([arguments.html], input_paths(arguments))
+    check_outputs([arguments.html], input_paths(arguments), arguments.hypotheses)
     write_html = html_writer(arguments.html)
     sets = open_sets(arguments)
     if len(sets) > 1:

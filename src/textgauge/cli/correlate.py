@@ -13,6 +13,7 @@ from textgauge.cli.common import (
     check_outputs,
     print_results,
 )
+from textgauge.cli.inputs import opener
 from textgauge.cli.rated import add_rated_arguments, open_ratings, rated_paths, warnings_held
 from textgauge.cli.resampling import (
     add_html_argument,
@@ -23,7 +24,6 @@ from textgauge.cli.resampling import (
 from textgauge.errors import InputError
 from textgauge.files.lines import read_lines
 from textgauge.files.naming import typed
-from textgauge.files.opening import InputFile
 from textgauge.tables import Cell
 
 
@@ -62,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    check_outputs([arguments.html], [*rated_paths(arguments), *filter(None, [arguments.prompts])])
+    check_outputs([arguments.html], rated_paths(arguments), arguments.data)
     write_html = html_writer(arguments.html)
     columns = [*arguments.scores, *arguments.lower_is_better]
     # The page shows the curves wherever the data allow.
@@ -101,7 +101,7 @@ def _system_groups(given: list[str]) -> dict[str, list[str]]:
 def _prompts(arguments: argparse.Namespace) -> list[str] | None:
     if not arguments.prompts:
         return None
-    lines = read_lines(InputFile(arguments.prompts, arguments.encoding))
+    lines = read_lines(opener(arguments, rated_paths(arguments))(arguments.prompts))
     prompts = [line.strip() for line in lines if line.strip()]
     if not prompts:
         raise InputError(f"{arguments.prompts} is empty. It needs one prompt a line.")

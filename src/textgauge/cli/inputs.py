@@ -39,7 +39,9 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     add_column_arguments(parser)
 
 
-def add_file_arguments(parser: argparse.ArgumentParser, gather: bool = False) -> None:
+def add_file_arguments(
+    parser: argparse.ArgumentParser, gather: bool = False
+) -> argparse._ArgumentGroup:
     files = parser.add_argument_group("files")
     files.add_argument(
         "--encoding", action="append", default=[], metavar="[FILE=]NAME", dest="encodings",
@@ -55,6 +57,7 @@ def add_file_arguments(parser: argparse.ArgumentParser, gather: bool = False) ->
             "--gather-references", action="store_true",
             help="rows of a reference file that share an id are several references",
         )  # fmt: skip
+    return files
 
 
 def add_column_arguments(parser: argparse.ArgumentParser, **meanings: str) -> None:

@@ -7,11 +7,10 @@ from contextlib import contextmanager
 
 from textgauge.analysis.agreement import LEVELS
 from textgauge.analysis.ratings import Ratings
-from textgauge.cli.inputs import add_column_arguments, chosen_columns
+from textgauge.cli.inputs import add_column_arguments, add_file_arguments, chosen_columns, opener
 from textgauge.errors import ScoreWarning
 from textgauge.files.naming import typed
-from textgauge.files.opening import UTF8
-from textgauge.files.ratings import read_ratings
+from textgauge.files.ratings import ratings_in
 
 
 def add_rated_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +32,7 @@ def add_rated_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--documents", type=typed, metavar="COLUMN", help="keep a document's rows together"
     )
-    files = parser.add_argument_group("files")
+    files = add_file_arguments(parser)
     files.add_argument("--ratings", metavar="FILE", help="a table to join by id and system")
     files.add_argument(
         "--first-id", type=int, metavar="N", help="the id that --ratings gives the first line"
@@ -43,15 +42,12 @@ def add_rated_arguments(parser: argparse.ArgumentParser) -> None:
         help="references that are not in DATA; repeat for several",
     )  # fmt: skip
     files.add_argument("-s", "--source", help="source texts that are not in DATA")
-    files.add_argument("--encoding", default=UTF8, help="of every input (default: UTF-8)")
-    files.add_argument(
-        "--sheet", type=typed, metavar="NAME", help="the sheet to read in each workbook"
-    )
     add_column_arguments(parser)
 
 
 def rated_paths(arguments: argparse.Namespace) -> list[str]:
-    optional = filter(None, [arguments.ratings, arguments.source])
+    prompts = getattr(arguments, "prompts", None)
+    optional = filter(None, [arguments.ratings, arguments.source, prompts])
     return [*arguments.data, *arguments.references, *optional]
 
 
@@ -61,12 +57,13 @@ def open_ratings(
     group_by: str | None = None,
     texts: bool | None = True,
 ) -> Ratings:
-    return read_ratings(
-        arguments.data, arguments.human, scores=scores, ratings=arguments.ratings,
-        references=arguments.references, source=arguments.source,
-        columns=chosen_columns(arguments), group_by=group_by, documents=arguments.documents,
-        first_id=arguments.first_id, texts=texts, encoding=arguments.encoding,
-        sheet=arguments.sheet,
+    opened = opener(arguments, rated_paths(arguments))
+    return ratings_in(
+        list(map(opened, arguments.data)), list(map(opened, arguments.references)),
+        [opened(arguments.source)] if arguments.source else [],
+        opened(arguments.ratings) if arguments.ratings else None,
+        chosen=chosen_columns(arguments), aspects=arguments.human, scored=scores,
+        group_by=group_by, documents=arguments.documents, first_id=arguments.first_id, texts=texts,
     )  # fmt: skip
 
 

@@ -43,7 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _score_here(arguments: argparse.Namespace) -> dict[str, Report]:
     """Scores the input and writes the files that were asked for."""
     metrics = resolve_metrics(arguments.metrics)
-    check_outputs([arguments.segments, arguments.html], input_paths(arguments))
+    check_outputs(
+        [arguments.segments, arguments.html], input_paths(arguments), arguments.hypotheses
+    )
     write_html = html_writer(arguments.html)
     if arguments.segments:
         from textgauge.files.segments import segments_format, write_segments
