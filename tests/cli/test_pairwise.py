@@ -40,3 +40,12 @@ def test_a_table_gives_its_texts_and_not_its_lines(textgauge, name, content, fla
     Path("r.json").write_text('[{"references": ["dog", "the cat", "dog"]}]')
     output = textgauge("pairwise", name, "-rr.json", "--format=json", *flags)[1]
     assert json.loads(output)["scores"] == [[0, 1, 0], [1, 0, 1]]
+
+
+@pytest.mark.parametrize("flags", ["-r a.txt -r b.txt", "-m bleu -m chrf"])
+def test_a_second_value_is_not_dropped(textgauge, flags):
+    for name in ("a.txt", "b.txt"):
+        Path(name).write_text("the cat\n")
+    status, output, errors = textgauge("pairwise", "a.txt", *flags.split())
+    assert (status, output) == (2, "")
+    assert "is given twice" in errors

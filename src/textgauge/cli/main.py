@@ -29,6 +29,18 @@ COMMANDS = {
 }
 
 
+class _Once(argparse.Action):
+    """argparse keeps only the last value of a repeated flag, which would drop a file unseen."""
+
+    _given = False
+
+    def __call__(self, _: object, namespace: object, value: object, flag: object = None) -> None:
+        if flag and self._given and value != getattr(namespace, self.dest):
+            raise argparse.ArgumentError(self, "is given twice, but takes one value. Keep one")
+        self._given = True
+        setattr(namespace, self.dest, value)
+
+
 def _overview() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="textgauge", description="Scores generated text.")
     parser.add_argument("--version", action="store_true", help="show the version and the kernels")
@@ -52,6 +64,7 @@ def _dispatch(words: Sequence[str]) -> None:
         raise unknown("command", name, COMMANDS)
     command = importlib.import_module(f"textgauge.cli.{name}")
     parser = argparse.ArgumentParser(prog=f"textgauge {name}", description=COMMANDS[name] + ".")
+    parser.register("action", None, _Once)
     command.add_arguments(parser)
     gc.enable()
     from textgauge.cli.common import refuse_stray_values
