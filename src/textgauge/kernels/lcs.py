@@ -59,12 +59,15 @@ def sweep(
 @cython.nogil
 @cython.exceptval(check=False)
 def length_in(column: cython.ulonglong) -> cython.int:
-    grown: cython.ulonglong = column ^ WORD
-    length: cython.int = 0
-    while grown:
-        grown &= grown - 1
-        length += 1
-    return length
+    """The zeros, summed in ever wider fields: a loop over them would be mispredicted."""
+    twos: cython.ulonglong = 0x5555555555555555
+    fours: cython.ulonglong = 0x3333333333333333
+    eights: cython.ulonglong = 0x0F0F0F0F0F0F0F0F
+    every_byte: cython.ulonglong = 0x0101010101010101
+    sums: cython.ulonglong = column - ((column >> 1) & twos)
+    sums = (sums & fours) + ((sums >> 2) & fours)
+    sums = (sums + (sums >> 4)) & eights
+    return 64 - (((sums * every_byte) & WORD) >> 56)
 
 
 @kernel
@@ -104,16 +107,18 @@ def trace(
     height: cython.Py_ssize_t,
     hypothesis: cython.Py_ssize_t,
     width: cython.Py_ssize_t,
+    length: cython.int,
     columns: cython.ulonglong[::1],
     on_path: cython.uchar[::1],
 ) -> cython.void:
     """Marks one LCS in the reference. Ties step back in the reference, as ROUGE's do."""
     i: cython.Py_ssize_t = height - 1
     j: cython.Py_ssize_t = width - 1
-    while i >= 0 and j >= 0:
+    while length:
         is_equal: cython.int = ids[reference + i] == ids[hypothesis + j]
         is_flat: cython.int = (columns[(i >> 6) * width + j] >> (i & 63)) & 1
         on_path[reference + i] |= is_equal
+        length -= is_equal
         i -= is_equal | is_flat
         j -= is_equal | (is_flat ^ 1)
 
@@ -175,14 +180,17 @@ def union_lcs(
                     for other in range(opening, closing):
                         start = sentence_offsets[other]
                         end = sentence_offsets[other + 1]
+                        length: cython.int = 0
                         for block in range(first, last, 64):
                             if is_split:
                                 mark(ids, block, last, positions)
                             kept = ((block - first) >> 6) * (end - start)
-                            sweep(ids, start, end, positions, kept == 0, carries, columns, kept)
+                            length += length_in(
+                                sweep(ids, start, end, positions, kept == 0, carries, columns, kept)
+                            )
                             if is_split:
                                 mark(ids, block, last, positions)
-                        trace(ids, first, last - first, start, end - start, columns, on_path)
+                        trace(ids, first, last - first, start, end - start, length, columns, on_path)
                     if not is_split:
                         mark(ids, first, last, positions)
                     for position in range(first, last):

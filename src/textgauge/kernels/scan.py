@@ -20,8 +20,17 @@ def survey(
     with cython.nogil:
         for text in range(traits.shape[0]):
             absent: cython.uint = 0xFF
-            for position in range(offsets[text], offsets[text + 1]):
-                absent &= table[code_points[position]]
+            start = offsets[text]
+            end = offsets[text + 1]
+            if end - start < 16:
+                for position in range(start, end):
+                    absent &= table[code_points[position]]
+            else:
+                # Sixteen at a time. The last sixteen overlap those before them.
+                for block in range((end - start + 15) >> 4):
+                    first = min(start + 16 * block, end - 16)
+                    for i in range(16):
+                        absent &= table[code_points[first + i]]
             traits[text] = absent ^ 0xFF
             overall |= absent ^ 0xFF
     return int(overall)

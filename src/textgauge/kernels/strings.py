@@ -118,15 +118,22 @@ def join_each(lists: list[object], separator: str, otherwise: Any) -> list[str]:
     character: cython.Py_UCS4
     token: str
     code: cython.uint = ord(separator)
+    filled = cython.declare(cython.Py_ssize_t[128])
     joined = []
-    for item in lists:
-        tokens: list[Any] = listed(item)
-        text: str = separator.join(tokens)
-        pieces: cython.uint = 1
-        for character in text:
-            pieces += ord(character) == code
-        full: cython.uint = 0
-        for token in tokens:
-            full += len(token) > 0
-        joined.append(text if pieces == full == len(tokens) else otherwise(tokens))
+    for start in range(0, len(lists), 128):
+        block: list[Any] = [listed(item) for item in lists[start : start + 128]]
+        # Tokens lie all over the memory. In a loop that does little else, many load at once.
+        for index in range(len(block)):
+            tokens: list[Any] = block[index]
+            count: cython.Py_ssize_t = 0
+            for token in tokens:
+                count += len(token) > 0
+            filled[index] = count
+        for index in range(len(block)):
+            tokens = block[index]
+            text: str = separator.join(tokens)
+            pieces: cython.uint = 1
+            for character in text:
+                pieces += ord(character) == code
+            joined.append(text if pieces == filled[index] == len(tokens) else otherwise(tokens))
     return joined

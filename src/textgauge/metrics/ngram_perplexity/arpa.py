@@ -213,7 +213,7 @@ class _Reader:
             by_id[used] = np.fromiter(map(float, texts), float, len(texts))
         except ValueError:
             bad = used[next(i for i, text in enumerate(texts) if not _is_number(text))]
-            self._refuse((columns == bad).any(axis=0), numbers, expected)
+            self._refuse((columns[0] == bad) | (columns[1] == bad), numbers, expected)
         words = fields.ids.take(firsts + np.arange(1, order + 1)[:, np.newaxis])
         if order == 1:
             self._unigrams += map(spelled.__getitem__, words[0].tolist())
