@@ -190,7 +190,9 @@ def union_lcs(
                             )
                             if is_split:
                                 mark(ids, block, last, positions)
-                        trace(ids, first, last - first, start, end - start, length, columns, on_path)
+                        trace(
+                            ids, first, last - first, start, end - start, length, columns, on_path
+                        )
                     if not is_split:
                         mark(ids, first, last, positions)
                     for position in range(first, last):
