@@ -66,9 +66,10 @@ def _dispatch(words: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(prog=f"textgauge {name}", description=COMMANDS[name] + ".")
     parser.register("action", None, _Once)
     command.add_arguments(parser)
-    gc.enable()
     from textgauge.cli.common import refuse_stray_values
 
+    gc.freeze()
+    gc.enable()
     arguments = parser.parse_intermixed_args(rest)
     refuse_stray_values(rest, arguments)
     command.run(arguments)
@@ -101,6 +102,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="textgauge")
+    # NumPy's idle threads would spin for a tenth of a second, on the cores that ours need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     # Collecting garbage among the imports, and again at exit, is a tenth of a short run.
     gc.disable()
     try:

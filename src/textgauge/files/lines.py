@@ -12,7 +12,8 @@ from textgauge.files.opening import BYTE_ORDER_MARK, InputFile
 PART_SEGMENTS = 20_000
 PART_CHARACTERS = 8_000_000
 _STEP = 100
-_BLOCK = 1 << 18
+# One emoji widens all of its block, and lines are then slower to cut out of it.
+_BLOCK = 1 << 15
 
 
 def read_lines(file: InputFile) -> Iterator[str]:
@@ -40,7 +41,7 @@ def _blocks_of_lines(file: InputFile) -> Iterator[list[str]]:
                     "characters, which is the limit. Split it into several segments."
                 )
             yield lines
-            block = text.read(_BLOCK)
+            block = text.read(max(_BLOCK, len(rest)))
         if rest:
             yield [_bare(rest)]
 

@@ -19,7 +19,7 @@ from textgauge.text.tokens import SEPARATOR, Scanner, Tokens
 
 # What stands for a byte that is not UTF-8.
 UNDECODED = re.compile("[\udc80-\udcff]")
-_BLOCK = 400_000
+_BLOCK = 150_000
 _FIELDS = Scanner(lambda character: "gap" if character in " \t\n\v\f\r" else "word")
 
 
