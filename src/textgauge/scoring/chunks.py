@@ -19,7 +19,7 @@ LARGEST_CHUNK = 800_000
 SMALLEST_CHUNK = 100_000
 # Starting threads and passing the GIL around costs quick metrics more than it gains, up to
 # this many of the smallest chunks.
-QUICK_CHUNKS = 4
+QUICK_CHUNKS = 2
 # What a text costs beyond its characters.
 TEXT_OVERHEAD = 16
 

@@ -17,6 +17,9 @@ from textgauge.text.pool import Pool
 from textgauge.text.tokens import Tokens, by_spaces
 
 _LONG_SPACE = re.compile(r"\s{1000,}")
+# Two threads that segment at once pass the GIL to and fro for each text, and are slower than one.
+# MeCab also keeps its result in a buffer, which they would share.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class SegmenterTokenizer:
 
     def split(self, pool: Pool) -> Tokens:
         texts = list(map(str.lower, pool.texts)) if self.lowercase else pool.texts
-        spaced = {text: self.segmenter.spaced(text) for text in dict.fromkeys(texts)}
+        with _ONE_AT_A_TIME:
+            spaced = {text: self.segmenter.spaced(text) for text in dict.fromkeys(texts)}
         tokens = by_spaces().split(Pool.of([spaced[text] for text in texts]))
         if self.punctuation:
             return tokens
@@ -52,18 +56,15 @@ def _mecab(name: str, module: str, dictionary: str, label: str) -> Segmenter:
     extra = name.removesuffix("-mecab")
     mecab = require(module, extra, f"The {name} tokenizer")
     arguments = require(dictionary, extra, f"The {name} tokenizer").MECAB_ARGS + " -Owakati"
-    # A tagger keeps its result in a buffer of its own, so threads cannot share one.
-    local = threading.local()
+    tagger = mecab.Tagger(arguments)
 
     def segment(text: str) -> str:
-        if not hasattr(local, "tagger"):
-            local.tagger = mecab.Tagger(arguments)
         # MeCab counts a run of spaces in 16 bits, and drops the text after a longer one.
-        segmented = local.tagger.parse(_LONG_SPACE.sub(" ", text))
+        segmented = tagger.parse(_LONG_SPACE.sub(" ", text))
         if segmented is None:
             raise InputError(
                 f"{name} cannot take {text[:20]!r}..., a text of {len(text):,} characters "
-                f"({local.tagger.what()}). Split it into several segments."
+                f"({tagger.what()}). Split it into several segments."
             )
         return str(segmented)
 
