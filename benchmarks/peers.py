@@ -47,7 +47,7 @@ def kenlm_peer(path, texts):
     tokens = sum(len(text.split()) + 1 for text in texts)
     return Peer(
         "KenLM",
-        lambda: list(map(model.score, texts)),
+        lambda texts=texts: list(map(model.score, texts)),
         lambda log_probabilities: 10 ** (-sum(log_probabilities) / tokens),
         target=2,
         # It computes in float32.

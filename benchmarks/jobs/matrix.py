@@ -4,12 +4,14 @@ textgauge gets the raw text and its default settings. Most peers cannot read eve
 theirs is split into tokens and spelled in ASCII beforehand, outside their time. A slow peer gets an
 even sample. Agreement is checked on what the peer was given.
 
-Where the input is not English strings, ROUGE has further peers that start from the raw input too.
+Where that leaves a peer much less to do than textgauge, further rows have it start from the raw
+input too.
 """
 
 import contextlib
 import functools
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import bleuscore
@@ -40,6 +42,8 @@ WORDS = {
     "Korean": r"[^\W_]+",
     "combining marks": r"[\u0900-\u09630-9à-öø-ɏ]+|[^\W_]",
 }
+# No peer is timed with sacreBLEU's tokenizer on these: too little, too much, or split already.
+NOT_RETOKENIZED = ("1 sentence", "200,000 sentences", "token lists")
 
 
 class Sample:
@@ -179,6 +183,13 @@ def fitted_perplexity(texts, stack):
     return peer, lambda: sample.ours("ngram-perplexity:tokenizer=none,k=1")().score
 
 
+def after_tokenizing(peer, tokenizer, texts, score):
+    """The peer, charged with splitting the raw texts by the rules that textgauge applies."""
+    split = sacrebleu.BLEU(tokenize=tokenizer).tokenizer
+    name = f"{peer.name}, after sacreBLEU's {tokenizer}"
+    return replace(peer, name=name, run=lambda: score(list(map(split, texts))), share=1)
+
+
 def loaded_perplexity(kind, hypotheses, references):
     """Both tools have read one ARPA file, trained on the first reference of 2,000 segments."""
     tokenizer = {"Chinese": "char", "token lists": "none"}.get(kind, "13a")
@@ -190,12 +201,23 @@ def loaded_perplexity(kind, hypotheses, references):
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder, "model.arpa"))
         tg.fit_table(tg.NgramPerplexity(tokenizer=tokenizer), training).save_table(path)
-        metric, peer = tg.NgramPerplexity(model=path), kenlm_peer(path, split)
+        metric, peers = tg.NgramPerplexity(model=path), [kenlm_peer(path, split)]
+    if kind not in NOT_RETOKENIZED:
+        peers.append(after_tokenizing(peers[0], tokenizer, hypotheses, peers[0].run))
     return Job(
         f"ngram-perplexity, model loaded, {kind}",
         lambda: tg.evaluate(hypotheses, metrics=metric)[metric.name].score,
-        [peer],
+        peers,
         seconds=0.3,
+    )
+
+
+def distinct_from_raw(peer, kind, hypotheses):
+    tokenizer = "zh" if kind == "Chinese" else "13a"
+    spec = f"distinct2:nfc=false,tokenizer={tokenizer}"
+    return replace(
+        after_tokenizing(peer, tokenizer, hypotheses, by_hand.distinct_bigrams),
+        expected=lambda: tg.evaluate(hypotheses, metrics=spec)[spec].score,
     )
 
 
@@ -276,6 +298,8 @@ def jobs_on(kind, texts):
             peers = [peer] if peer else []
             if specs in ("rouge", "rougeLsum") and kind in (*WORDS, "token lists"):
                 peers += rouge_from_raw(specs, kind, *texts)
+            if specs == "distinct2" and kind not in NOT_RETOKENIZED:
+                peers.append(distinct_from_raw(peer, kind, texts[0]))
             yield Job(
                 f"{'all at once' if specs == EVERY else specs}, {kind}",
                 functools.partial(tg.evaluate, *texts, specs.split()),
