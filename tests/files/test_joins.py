@@ -123,7 +123,7 @@ def test_slips_with_coco_files(read, words, ids, message):
 
 
 @pytest.mark.parametrize(
-    "header", ["编号,模型", "序号,系统名称", "編號,系統", "번호,모델명", "연번,시스템 이름"]
+    "header", ["编号,模型", "编号,系统名称", "編號,系統", "번호,모델명", "번호,시스템 이름"]
 )
 def test_chinese_and_korean_headers_name_ids_and_systems(read, header):
     files = {
@@ -136,7 +136,7 @@ def test_chinese_and_korean_headers_name_ids_and_systems(read, header):
 
 
 def test_a_row_of_group_names_with_usual_names_is_not_the_header(read):
-    files = {"h.csv": "序号,参考,模型,\n,人工,甲,乙\n1,r,a,b"}
+    files = {"h.csv": "编号,参考,模型,\n,人工,甲,乙\n1,r,a,b"}
     found = read("h.csv --hypothesis-column 甲 --reference-column 人工", files)
     assert (found["h"], found["references"]) == (["a"], [["r"]])
 

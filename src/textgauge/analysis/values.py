@@ -27,7 +27,7 @@ def number(value: Any, place: str) -> float:
     if abs(result) == np.inf:
         fix = "Give a number, or leave a missing one empty (None or NaN)."
         if re.fullmatch(r"\s*-?\d+,\d+\s*", str(value)):
-            fix = "If that is a decimal comma, write a point."
+            fix = f"Write a point for a decimal comma, or several people's ratings as [{value}]."
         raise InputError(f"{place} is {value!r:.60}, not a finite number. {fix}")
     return result
 

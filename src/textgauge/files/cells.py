@@ -62,12 +62,6 @@ def spelled_list(cell: str) -> tuple[str, ...] | None:
         return None
 
 
-def unwrapped(value: Any) -> Any:
-    """The text of a cell that spells a list of one, as `batch_decode` leaves it in a CSV file."""
-    items = spelled_list(value) if isinstance(value, str) else None
-    return items[0] if items and len(items) == 1 else value
-
-
 def sheet_error(texts: Iterable[str]) -> str | None:
     """What a spreadsheet shows in place of a failed lookup, or of a text taken for a formula."""
     return next((text for text in texts if len(text) < 8 and text in _SHEET_ERRORS), None)

@@ -11,8 +11,6 @@ from textgauge.errors import InputError, unknown
 
 NO_COLUMN = "none"
 ROLES = ("hypothesis", "reference", "source", "system", "id")
-# What pandas calls its own index when it reads it back from a CSV file.
-UNNAMED_INDEX = "Unnamed: 0"
 # By role, the column names that the user gave.
 Chosen = Mapping[str, Sequence[str]]
 
@@ -63,7 +61,6 @@ _NAMES = {
         _pattern("(?:seg|segment|sent|sentence|example|sample|item|question)_?id|uid"),
         _pattern("image_?id"),
         _pattern("编号|編號|번호"),
-        _pattern("序号|序號|순번|연번"),
         _pattern("input_id"),
     ],
     # These say that a column is text, but not whose.
@@ -158,12 +155,6 @@ def find_columns(
     source, system, id_ = (next(iter(found.get(r, ())), None) for r in ("source", "system", "id"))
     hypotheses, references = (tuple(found.get(r, ())) for r in ("hypothesis", "reference"))
     return Columns(hypotheses, references, source, system, id_)
-
-
-def index_column(names: Iterable[str], chosen: Chosen) -> str | None:
-    """A column that may number the rows. It is no sure id, but can show that they were sorted."""
-    usual = (plain_name(UNNAMED_INDEX), "index", "idx", "index_level_0", "doc_id", "qid", "segment")
-    return None if chosen.get("id") else next((n for n in names if plain_name(n) in usual), None)
 
 
 def is_caption(name: str) -> bool:

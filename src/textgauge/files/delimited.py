@@ -16,6 +16,7 @@ from textgauge.files.opening import BYTE_ORDER_MARK, InputFile
 _TOP_CHARACTERS = 1 << 16
 _LONGEST_CELL = 8 * MAX_SEGMENT_LENGTH
 _NOTHING = f" \t\r\n{BYTE_ORDER_MARK}"
+_QUOTED_OR_NA = re.compile(r'("[^"]*")|(?<![^,;|\t])NA(?![^,;|\t\r\n])')
 _QUOTED_TSV_CELL = re.compile(r'(?<![^\t])"((?:[^"]++|"")*+)"(?![^\t\r\n])')
 
 
@@ -42,15 +43,17 @@ def _delimited_rows(
         reader = csv.reader(
             parsed, delimiter=separator, skipinitialspace=spaced, quoting=quoting, strict=True
         )
-        line, quotes_texts = 1, False
+        line, quotes_header, quotes_rows = 1, False, False
         try:
             for row in reader:
                 raw = "".join(itertools.islice(written, reader.line_num + 1 - line))
                 if line == 1:
-                    quotes_texts = len(row) > 1 and raw.count('"') == 2 * len(row)
+                    quotes_header = len(row) > 1 and raw.count('"') == 2 * len(row)
+                elif quotes_header:
+                    quotes_rows = quotes_rows or '"' in raw
                 # R quotes every text, and writes a missing one as a bare NA.
-                if quotes_texts and "NA" in row and '"' in raw and '"NA"' not in raw:
-                    row = ["" if cell == "NA" else cell for cell in row]
+                if quotes_rows and "NA" in row:
+                    [row] = csv.reader([_QUOTED_OR_NA.sub(r"\1", raw)], reader.dialect)
                 yield line, row
                 line = reader.line_num + 1
         except csv.Error as error:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from textgauge.errors import InputError
-from textgauge.files.columns import UNNAMED_INDEX, plain_name, role_of
+from textgauge.files.columns import plain_name, role_of
+from textgauge.files.numbering import UNNAMED_INDEX
 from textgauge.files.opening import InputFile
 
 Cells = list[str]

@@ -1,7 +1,6 @@
 """Pairs each system's rows with those of the other files, by id or else in order."""
 
-from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,7 +11,7 @@ from textgauge.errors import InputError, counted
 from textgauge.files import lines
 from textgauge.files.columns import is_caption
 from textgauge.files.lines import Extent, common_count
-from textgauge.files.rows import Numbering, row_number
+from textgauge.files.numbering import are_shuffled_line_numbers, check_numberings
 from textgauge.files.store import Store
 
 
@@ -169,37 +168,6 @@ def _by_id(
                 raise InputError(f"{ids}. Add them, or go on without them with --missing skip.")
             warnings.append(f"{ids}." + " They are left out." * (owner is other))
     return Link(other, order, starts, counts)
-
-
-def are_shuffled_line_numbers(ids: Iterable[str]) -> bool:
-    """Whether the ids count the rows from 0 or 1, but not in order."""
-    numbers = array("q")
-    for number in map(row_number, ids):
-        if number < 0:
-            return False
-        numbers.append(number)
-    return _are_shuffled(numbers)
-
-
-def _are_shuffled(numbers: Sequence[int]) -> bool:
-    found = np.asarray(numbers)
-    counts_rows = 0 <= found.min() <= 1 and found.max() - found.min() == len(found) - 1
-    return bool(counts_rows and (np.diff(found) < 0).any())
-
-
-def check_numberings(one: Numbering | None, other: Numbering | None) -> None:
-    """Refuses to pair two files in order if an index shows that only one of them was sorted."""
-    if one and other and sorted(one.numbers) == sorted(other.numbers):
-        moved = [one] if one.numbers != other.numbers else []
-    else:
-        moved = [own for own in (one, other) if own and _are_shuffled(own.numbers)]
-    for file, column, numbers in moved:
-        raise InputError(
-            f"{file}: the column {column!r} numbers the rows ({', '.join(map(str, numbers[:5]))}"
-            f"{' and more' * (len(numbers) > 5)}), and the file that it is paired with does not "
-            f"show the same order. Sort them alike, join two tables with --id-column {column!r}, "
-            "or pair the rows as they stand with --id-column none."
-        )
 
 
 def _check_order(link: Link) -> None:

@@ -62,6 +62,10 @@ class InputFile(NamedTuple):
     def named_format(self) -> str | None:
         return self.declared or _FORMATS.get(self.uncompressed_path().suffix.lower())
 
+    def format_flag(self, name: str) -> str:
+        """What tells the command that this file has that format."""
+        return f"--input-format {name if self.path == STANDARD_INPUT else f'{self.path}={name}'}"
+
     def format(self) -> str:
         """As it is named; or else text, unless the first line can only be a table's."""
         if named := self.named_format():
@@ -80,8 +84,8 @@ class InputFile(NamedTuple):
         for start, problem in _NOT_SEGMENTS.items():
             if re.match(start, whole_lines):
                 raise InputError(
-                    f"{self} {problem}. To score its lines as they are, pass --input-format "
-                    f"{self.path}=text."
+                    f"{self} {problem}. To score its lines as they are, pass "
+                    f"{self.format_flag('text')}."
                 )
         return "text"
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from textgauge.analysis.ratings import PREFERENCE
 from textgauge.analysis.values import is_missing
@@ -16,23 +18,21 @@ from textgauge.files.columns import (
     column_names,
     find_columns,
     flattened,
-    index_column,
     plain_name,
     role_of,
 )
 from textgauge.files.joined import JoinedSet
-from textgauge.files.joins import are_shuffled_line_numbers, check_numberings
+from textgauge.files.numbering import (
+    Numbering,
+    are_shuffled_line_numbers,
+    check_numberings,
+    index_column,
+    row_number,
+)
 from textgauge.files.opening import InputFile
 from textgauge.files.records import numbered_records
-from textgauge.files.rows import (
-    SAMPLE,
-    Numbering,
-    lists_references,
-    refuse_pipeline_results,
-    row_number,
-    source_column,
-    wraps_hypotheses,
-)
+from textgauge.files.rows import SAMPLE, source_column
+from textgauge.files.spelled import lists_references, refuse_printed
 
 _PAIRS = (("better", "worse"), ("chosen", "rejected"))
 _TOTAL = re.compile(
@@ -83,9 +83,11 @@ def read_table(
     ]
     if not rows:
         raise InputError(f"{file} is empty. It needs a row for each rated output.")
-    warnings = []
-    while len(rows) > 1 and _is_total(rows, chosen):
-        warnings.append(f"{rows.pop().place} is taken for a row of totals, and is left out.")
+    if len(rows) > 1 and _is_total(rows, chosen):
+        raise InputError(
+            f"{rows[-1].place} looks like a row of totals, which would count as a rated output. "
+            "Delete it. If it is an output, move it up from the last row."
+        )
     keys = list(rows[0].fields)
     sides = next((pair for pair in _PAIRS if all(column_named(keys, n) for n in pair)), None)
     if sides:
@@ -93,8 +95,7 @@ def read_table(
         rows = [half for row in rows for half in _halves(row, columns)]
     for row in rows:
         row.fields = flattened(row.fields)
-    table = RatedTable(rows, paired=sides is not None, warnings=warnings)
-    table.index_column = index_column(keys, chosen)
+    table = RatedTable(rows, paired=sides is not None, index_column=index_column(keys, chosen))
     if texts is None:
         texts = "hypothesis" in (*chosen, *map(role_of, table.names))
     _fill(table, str(file), chosen, texts)
@@ -135,11 +136,11 @@ def _fill(table: RatedTable, place: str, chosen: Chosen, texts: bool) -> None:
     if len(columns.hypotheses) > 1:
         raise InputError(f"{place}: a rating belongs to one output. Name one hypothesis column.")
     sample = [row.fields for row in table.rows[:SAMPLE]]
-    refuse_pipeline_results(sample[0], columns, place)
+    refuse_printed(sample, columns, place)
     source = source_column(sample, columns, bool(chosen.get("source")))
     # Where the source stands in for the references, it is still the source.
     source = source or next((n for n in columns.references if role_of(n) == "source"), None)
-    listed, wrapped = lists_references(sample, columns), wraps_hypotheses(sample, columns)
+    listed = lists_references(sample, columns)
     name: str | None
     for row in table.rows:
         get = row.fields.get
@@ -147,8 +148,7 @@ def _fill(table: RatedTable, place: str, chosen: Chosen, texts: bool) -> None:
             row.id = _label(get(name)) if (name := columns.id) else None
             row.system = _label(get(name)) if (name := columns.system) else None
             if texts:
-                value = get(name := columns.hypotheses[0])
-                row.hypothesis = cells.text(cells.unwrapped(value) if wrapped else value)
+                row.hypothesis = cells.text(get(name := columns.hypotheses[0]))
                 for name in columns.references:
                     row.references += cells.references(get(name), listed)
                 if (name := source) and not cells.is_missing(get(name)):
@@ -226,9 +226,7 @@ def join_ratings(
                 f"The systems have their ids in different orders, so {file} cannot be matched to "
                 "them by position. Give it an id column."
             )
-        _number_in_order(
-            outputs.rows, rows, by_system, file, outputs.index_column, rated.index_column
-        )
+        _number_in_order(outputs, replace(rated, rows=rows), by_system, file)
     elif outputs.by_line:
         first = _first_id(outputs, rated, file) if first_id is None else first_id
         for row in outputs.rows:
@@ -250,30 +248,28 @@ def join_ratings(
             whose = f" of {row.system}" * by_system
             raise InputError(
                 f"{row.place} rates id {row.id!r}{whose}, and there is no such output. Check that "
-                "the ratings belong to these outputs."
+                "the ratings belong to these outputs. If the ids only number its rows, match by "
+                "position with --id-column none."
             )
         found[key(row)].append(row)
     return list(found.values())
 
 
-def _numbering(rows: list[RatedRow], column: str | None) -> Numbering | None:
-    if column is None:
+def _numbering(rows: list[RatedRow], table: RatedTable) -> Numbering | None:
+    if (column := table.index_column) is None:
         return None
-    return Numbering(rows[0].place, column, [row_number(row.fields.get(column)) for row in rows])
+    numbers = np.array([row_number(row.fields.get(column)) for row in rows])
+    return Numbering(rows[0].place, column, numbers)
 
 
 def _number_in_order(
-    outputs: list[RatedRow],
-    rated: list[RatedRow],
-    by_system: bool,
-    file: InputFile,
-    *indexes: str | None,
+    outputs: RatedTable, rated: RatedTable, by_system: bool, file: InputFile
 ) -> None:
     """Without ids on both sides, a system's rows are matched by position."""
-    if not by_system and len({row.system for row in outputs}) > 1:
+    if not by_system and len({row.system for row in outputs.rows}) > 1:
         raise InputError(f"{file} needs a system column, since there are several systems.")
     runs: dict[str | None, tuple[list[RatedRow], list[RatedRow]]] = {}
-    for side, rows in enumerate((outputs, rated)):
+    for side, rows in enumerate((outputs.rows, rated.rows)):
         for row in rows:
             runs.setdefault(row.system if by_system else None, ([], []))[side].append(row)
     for system, (own, ratings) in runs.items():
@@ -283,7 +279,7 @@ def _number_in_order(
                 f"has {counted(len(ratings), 'rating')}. Without ids they are matched by position, "
                 "so the counts must be equal."
             )
-        check_numberings(*map(_numbering, (own, ratings), indexes))
+        check_numberings(_numbering(own, outputs), _numbering(ratings, rated))
         for rows in (own, ratings):
             if are_shuffled_line_numbers(row.id or "" for row in rows):
                 raise InputError(

@@ -1,7 +1,6 @@
 """Reads human ratings, with the texts or the scores that they are about."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -113,11 +112,6 @@ def _numbers(row: RatedRow, name: str) -> list[float]:
     if isinstance(value, str) and value.strip().startswith("[") and value.strip().endswith("]"):
         # A list of ratings, as a CSV cell holds one.
         value = value.strip()[1:-1].replace(",", " ").split()
-    elif isinstance(value, str) and re.fullmatch(r"[-+]?\d+,\d+", value.strip()):
-        raise InputError(
-            f"{row.place}: {name!r} is {value!r}. Write a decimal point in place of a decimal "
-            f"comma, or several people's ratings as [{value}]."
-        )
     values = value if isinstance(value, list) else [value]
     return [number(item, f"{row.place}: {name!r}") for item in values]
 
@@ -204,7 +198,6 @@ def ratings_in(
         rated = read_table(rated_file, rated_columns, hints, texts=False)
         if outputs.paired or rated.paired:
             raise InputError("Ranked pairs hold their own texts. Give that table alone.")
-        outputs.warnings += rated.warnings
         joined = join_ratings(outputs, rated, rated_file, first_id)
     fields = _Fields(outputs, rated, joined)
     for role in chosen.keys() & {"id", "system"}:

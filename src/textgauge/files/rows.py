@@ -1,7 +1,6 @@
 """One input file as rows of what scoring reads."""
 
 import itertools
-import re
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -17,19 +16,18 @@ from textgauge.files.columns import (
     column_names,
     find_columns,
     flattened,
-    index_column,
-    plain_name,
     role_of,
 )
 from textgauge.files.lines import read_lines
+from textgauge.files.numbering import index_column, row_number
 from textgauge.files.opening import InputFile
 from textgauge.files.records import numbered_records
+from textgauge.files.spelled import lists_references, refuse_printed
 
 # What a segment may have besides its hypotheses and references, one value each.
 EXTRAS = ("source", "group", "document")
 # How many of a table's first records show what its columns hold.
 SAMPLE = 100
-_PIPELINE_RESULT = re.compile(r"\[*\{('(?:generated|summary|translation)_text'): ")
 
 
 class Row(NamedTuple):
@@ -41,19 +39,6 @@ class Row(NamedTuple):
     hypotheses: tuple[str, ...]
     references: tuple[str, ...]
     extras: tuple[str, ...]
-
-
-class Numbering(NamedTuple):
-    """A table's `index_column`, with each row's number in it, or -1."""
-
-    file: str
-    column: str
-    numbers: Sequence[int]
-
-
-def row_number(value: Any) -> int:
-    digits = str(value)
-    return int(digits) if digits.isdecimal() and len(digits) < 12 else -1
 
 
 class Reader:
@@ -84,14 +69,17 @@ class Reader:
         self._chosen: Chosen = {}
         self.columns = Columns()
         self.extras: dict[str, str] = {}
-        self.numbering: Numbering | None = None
-        # The files that have this one's references.
-        self.beside: Sequence[Reader] = ()
+        # Whether a reference cell that spells a list is several references.
+        self.listed = False
+        self.index_column: str | None = None
+        # What that column holds, for the rows that have been read.
+        self.row_numbers = array("q")
 
     def choose(self, chosen: Chosen) -> None:
         """Settles `columns` and `extras`, given the names that the user chose for some roles."""
         self._chosen = chosen
         self.extras = {}
+        self.index_column = index_column(self.names, chosen)
         if self.role in ("group", "document"):
             own = column_named(self.names, self.role)
             if own is None:
@@ -100,6 +88,9 @@ class Reader:
             self.columns, self.extras = Columns(id=ids[0] if ids else None), {self.role: own}
             return
         self.columns = self._found()
+        if self.format != "text":
+            refuse_printed(self.sample, self.columns, str(self.file))
+            self.listed = lists_references(self.sample, self.columns)
         asked = self.role == "source" or bool(chosen.get("source"))
         if source := source_column(self.sample, self.columns, asked):
             self.extras["source"] = source
@@ -124,13 +115,6 @@ class Reader:
         source, group, document = map(self.extras.get, EXTRAS)
         used = (*columns.hypotheses, *columns.references, columns.id, columns.system)
         nested = not keys.issuperset(filter(None, (*used, source, group, document)))
-        listed = self.format != "text" and lists_references(self.sample, columns)
-        wrapped = self.format != "text" and wraps_hypotheses(self.sample, columns, self.beside)
-        if self.format != "text":
-            refuse_pipeline_results(self.sample[0], columns, str(self.file))
-        numbers = array("q")
-        if numbered_by := index_column(self.names, self._chosen):
-            self.numbering = Numbering(str(self.file), numbered_by, numbers)
         # The column being read, for the message if its cell is refused.
         name: str | None
         for index, (line, record) in enumerate(self._records):
@@ -141,11 +125,9 @@ class Reader:
                 hypotheses: tuple[str, ...] = ()
                 references: tuple[str, ...] = ()
                 for name in columns.hypotheses:
-                    hypotheses += (
-                        cells.text(cells.unwrapped(get(name)) if wrapped else get(name)),
-                    )
+                    hypotheses += (cells.text(get(name)),)
                 for name in columns.references:
-                    references += cells.references(get(name), listed)
+                    references += cells.references(get(name), self.listed)
                 id_ = cells.label(get(name)) if (name := columns.id) else ""
                 system = cells.label(get(name)) if (name := columns.system) else ""
                 extras = (
@@ -162,8 +144,8 @@ class Reader:
             except cells.CellError as error:
                 place = self.place(line, index)
                 raise InputError(f"{self.file}, {place}: {name!r} {error}") from None
-            if numbered_by:
-                numbers.append(row_number(get(numbered_by)))
+            if self.index_column:
+                self.row_numbers.append(row_number(get(self.index_column)))
             yield Row(line, id_, system, hypotheses, references, extras)
 
     def _widened(self, record: dict[str, Any], place: str) -> Columns:
@@ -182,47 +164,6 @@ class Reader:
                 )
             self.columns = found
         return self.columns
-
-
-def _spelled(
-    sample: Sequence[Mapping[str, Any]], names: Sequence[str]
-) -> list[tuple[str, ...] | None]:
-    """For each text in these columns that is not blank, the list that it spells, if any."""
-    values = (record.get(name) for record in sample for name in names)
-    return [cells.spelled_list(v) for v in values if isinstance(v, str) and v.strip()]
-
-
-def wraps_hypotheses(
-    sample: Sequence[Mapping[str, Any]], columns: Columns, beside: Sequence[Reader] = ()
-) -> bool:
-    """Whether each hypothesis is a list of one text, and the references show that none is meant.
-
-    The references are in the same table, or in the files `beside` it.
-    """
-    hypotheses, references = (_spelled(sample, n) for n in (columns.hypotheses, columns.references))
-    for reader in beside:
-        references += _spelled(reader.sample, reader.columns.references)
-    is_wrapped = all(items and len(items) == 1 for items in hypotheses)
-    return bool(hypotheses and references) and is_wrapped and not any(references)
-
-
-def refuse_pipeline_results(record: Mapping[str, Any], columns: Columns, place: str) -> None:
-    """A Hugging Face pipeline returns objects, which a CSV file gets as Python prints them."""
-    for name in columns.hypotheses:
-        if found := _PIPELINE_RESULT.match(str(record.get(name))):
-            raise InputError(
-                f"{place}: {name!r} holds a pipeline's whole results, whose brackets and keys "
-                f"would be scored as words. Store only each one's {found[1]}."
-            )
-
-
-def lists_references(sample: Sequence[Mapping[str, Any]], columns: Columns) -> bool:
-    """Whether cells such as ['a', 'b'] are lists of references, and not texts to match."""
-    if any(_spelled(sample, columns.hypotheses)):
-        return False
-    plural = any(plain_name(name).endswith("s") for name in columns.references)
-    found = _spelled(sample, columns.references)
-    return plural or (bool(found) and None not in found)
 
 
 def source_column(sample: Sequence[Mapping[str, Any]], columns: Columns, asked: bool) -> str | None:

@@ -15,6 +15,7 @@ from textgauge.files.joins import Side, count_in_order, track_of
 from textgauge.files.naming import typed
 from textgauge.files.opening import STANDARD_INPUT, InputFile
 from textgauge.files.rows import EXTRAS, Reader
+from textgauge.files.spelled import are_mostly_lists, refuse_printed, texts_in
 from textgauge.files.store import Store
 
 
@@ -46,8 +47,7 @@ def open_tables(
             others.append(Reader(file, role))
             del chosen[role]
     _choose_columns(leading, others, chosen)
-    for reader in leading:
-        reader.beside = others
+    _settle_lists(leading, others)
     warnings = [
         f"The references are those of -r, and not the ones in {reader.file}."
         for reader in leading
@@ -110,8 +110,8 @@ def _choose_columns(leading: list[Reader], others: list[Reader], chosen: Chosen)
                 if not (known or is_label):
                     raise InputError(
                         f"{readers[0].file} is read as one segment a line, so it has no column "
-                        f"{name!r}. If it is a table, pass --input-format {readers[0].file.path}"
-                        "=csv, which also reads tabs."
+                        f"{name!r}. If it is a table, pass {readers[0].file.format_flag('csv')}, "
+                        "which also reads tabs."
                     )
                 raise unknown(f"{role} column" + " or file" * is_label, name, known)
 
@@ -141,6 +141,18 @@ def _choose_columns(leading: list[Reader], others: list[Reader], chosen: Chosen)
         for reader in readers:
             if reader not in holders:
                 reader.extras.pop(role, None)
+
+
+def _settle_lists(leading: list[Reader], others: list[Reader]) -> None:
+    """A cell that spells a list is judged by the texts opposite it, in whichever file."""
+    beside = [text for r in others for text in texts_in(r.sample, r.columns.references)]
+    for reader in leading:
+        sample, columns = reader.sample, reader.columns
+        if beside and reader.format != "text":
+            refuse_printed(sample, columns, str(reader.file), beside)
+        if are_mostly_lists(texts_in(sample, columns.hypotheses)):
+            for other in others:
+                other.listed = False
 
 
 def _holders(

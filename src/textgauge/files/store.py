@@ -15,7 +15,8 @@ import numpy as np
 from textgauge.arrays import Indices
 from textgauge.errors import InputError
 from textgauge.files.cells import sheet_error
-from textgauge.files.rows import EXTRAS, Numbering, Reader, Row
+from textgauge.files.numbering import Numbering
+from textgauge.files.rows import EXTRAS, Reader, Row
 
 
 class Store:
@@ -74,8 +75,9 @@ class Store:
         return str(self.reader.file)
 
     def numbering(self, rows: Indices) -> Numbering | None:
-        whole = self.reader.numbering
-        return whole and whole._replace(numbers=np.asarray(whole.numbers)[rows].tolist())
+        if (column := self.reader.index_column) is None:
+            return None
+        return Numbering(str(self), column, np.asarray(self.reader.row_numbers)[rows])
 
     def sizes(self, rows: Indices) -> Indices:
         return self._ends[rows + 1] - self._ends[rows]

@@ -14,9 +14,10 @@ from textgauge.files.columns import Chosen, Columns
 from textgauge.files.lines import read_lines
 from textgauge.files.opening import InputFile
 from textgauge.files.records import numbered_records
-from textgauge.files.rows import SAMPLE, lists_references
+from textgauge.files.rows import SAMPLE
 from textgauge.files.segments import write_segments
 from textgauge.files.sets import open_tables
+from textgauge.files.spelled import are_printed_lists, lists_references, texts_in
 from textgauge.metrics.base import Metric
 from textgauge.scoring.prepare import Survey, survey
 from textgauge.scoring.report import Report, Result
@@ -140,10 +141,10 @@ class FramePartition(Partition):
         # The index only names rows, and Dask's readers start it afresh in each partition.
         return super()._ids(corpus) if self.columns.id else []
 
-    def _references(self, rows: Any) -> Any:
+    def _references(self, rows: Any, listed: bool) -> Any:
         """Dask turns a column of lists into strings that spell them, as a CSV file has them."""
         references = [rows[column] for column in self.columns.references]
-        if lists_references(rows.head(SAMPLE).to_dict("records"), self.columns):
+        if listed:
             references = [list(map(_unspelled, column)) for column in references]
         return (
             references[0] if len(references) == 1 else list(zip(*references, strict=True)) or None
@@ -152,15 +153,21 @@ class FramePartition(Partition):
     def read(self) -> Iterator[Corpus]:
         columns = self.columns
         tables: Iterable[tuple[Any, Any]] = [("", self.frame)] if len(self.frame) else []
-        for column in columns.hypotheses:
-            _check_not_spelled(self.frame[column].head(SAMPLE).tolist())
+        sample = self.frame.head(SAMPLE).to_dict("records")
+        if any(are_printed_lists(texts_in(sample, [name])) for name in columns.hypotheses):
+            raise InputError(
+                "The hypotheses are strings that spell lists, which is what Dask makes of token "
+                'lists. Call dask.config.set({"dataframe.convert-string": False}) before making '
+                "the data frame. If these are the texts themselves, pass their files instead."
+            )
+        listed = lists_references(sample, columns)
         if columns.system:
             tables = self.frame.groupby(columns.system, sort=False, dropna=False, observed=True)
         for system, rows in tables:
             names = columns.system_names(str(system))
             yield Corpus.of(
                 {n or ONLY_SYSTEM: rows[c] for n, c in zip(names, columns.hypotheses, strict=True)},
-                self._references(rows),
+                self._references(rows, listed),
                 columns.source and rows[columns.source],
                 ids=np.asarray(rows[columns.id] if columns.id else rows.index, str).tolist(),
                 groups=self.group_by and rows[self.group_by],
@@ -170,15 +177,3 @@ class FramePartition(Partition):
 def _unspelled(cell: Any) -> Any:
     several = spelled_list(cell) if isinstance(cell, str) else None
     return cell if several is None else several
-
-
-def _check_not_spelled(hypotheses: list[Any]) -> None:
-    """Token lists that became strings would be scored with their brackets, quotes and commas."""
-    spelled = all(_unspelled(cell) is not cell for cell in hypotheses)
-    # Python prints single quotes, which a system that writes JSON does not.
-    if spelled and any(cell.startswith("['") for cell in hypotheses):
-        raise InputError(
-            "The hypotheses are strings that spell lists, which is what Dask makes of token lists. "
-            'Call dask.config.set({"dataframe.convert-string": False}) before making the data '
-            "frame. If these are the texts themselves, pass their files instead."
-        )
