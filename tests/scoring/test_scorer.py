@@ -76,6 +76,13 @@ def test_held_token_lists_are_not_taken_for_references_of_one_word():
         scorer(["the the the"])
 
 
+def test_a_sample_that_lists_the_short_answers_does_not_stop_training():
+    answers = ["red", "green", "blue"]
+    scorer = tg.Scorer("chrf", [answers, ["dark red"]])
+    expected = sacrebleu.sentence_chrf("red green blue", answers).score / 100
+    assert scorer(["red green blue"], indices=[0]) == pytest.approx([expected])
+
+
 @pytest.mark.parametrize("container", [list, tuple])
 def test_warns_of_a_list_that_was_read_as_a_string(container):
     with pytest.warns(tg.ScoreWarning, match="spells a list") as caught:

@@ -39,6 +39,8 @@ class Scorer:
         self._language = Language(language_code(lang))
         self._missing = check_missing(missing)
         self._held = None if references is None else Corpus.of_references(references)
+        held = self._held and self._held.references
+        self._holds_phrases = bool(held and any(" " in text for text in held.texts))
         # By whether a call has references, and whether it has sources.
         self._ready: dict[tuple[bool, bool], Metric] = {}
         self.metric = self._prepared(has_references=True, has_sources=None)
@@ -134,9 +136,12 @@ class Scorer:
                 "The hypotheses and the held references must both be strings or both token "
                 "lists. Held token lists are nested by segment: [[['a', 'cat']], ...]."
             )
-        slips = check_slips(
-            given.systems[ONLY_SYSTEM], held.references, held.reference_offsets, held.tokenized
-        )
+        outputs = given.systems[ONLY_SYSTEM]
+        if self._holds_phrases and held.references and not held.tokenized:
+            # These are no token lists, even if the few in this batch are one word each.
+            slips = misread_file(outputs.texts[0], held.references.texts[0])
+        else:
+            slips = check_slips(outputs, held.references, held.reference_offsets, held.tokenized)
         return replace(held, systems=given.systems, sources=given.sources, warnings=slips)
 
 
