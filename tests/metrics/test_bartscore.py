@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+import transformers
 
 import textgauge as tg
 from tests.contract import Contract
@@ -67,6 +68,20 @@ def test_a_real_model():
     name = tiny.hub("google-t5/t5-small")
     scores = result(tg.BARTScore(model=name), HYPOTHESES[:3], sources=SOURCES[:3]).segments
     assert scores == close(direct(SOURCES[:3], HYPOTHESES[:3], name))
+
+
+def test_white_space_around_a_text_is_not_scored(tmp_path):
+    # BART's own kind of tokenizer, which keeps white space.
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny.hub("FacebookAI/roberta-base"))
+    config = transformers.BartConfig(vocab_size=len(tokenizer), **tiny.SEQ2SEQ)
+    network = transformers.AutoModelForSeq2SeqLM.from_config(config)
+    shapes = {name: tensor.shape for name, tensor in network.named_parameters()}
+    network.load_state_dict(seeded.weights(shapes), strict=False)
+    network.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    metric = tg.BARTScore(model=tmp_path, direction="precision")
+    found = result(metric, [" We planted", "We planted\n"], ["Beans\r\n", " Beans"])
+    assert found.segments == close(direct(["Beans"] * 2, ["We planted"] * 2, str(tmp_path)))
 
 
 def test_references_are_combined_after_f_is_formed():

@@ -107,6 +107,7 @@ def test_an_english_model_on_chinese_is_pointed_out():
         (texts.SOURCES[0], None, "roberta-large", 17),
         ("Les ferries", "en-GB", "roberta-large", 17),
         ("cats purr", None, "roberta-large", 17),
+        ("It’s “fine” — cats purr 😀", None, "roberta-large", 17),
         ("Der Hund bellt", None, "bert-base-multilingual-cased", 9),
         ("小猫在沙发上睡觉", None, "bert-base-chinese", 8),
         ("오늘 주가가 크게 떨어졌다", None, "bert-base-multilingual-cased", 9),

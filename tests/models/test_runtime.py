@@ -11,6 +11,7 @@ from unittest.mock import Mock
 import huggingface_hub
 import pytest
 import torch
+import transformers
 from safetensors.torch import load_file, save_file
 
 import textgauge as tg
@@ -304,3 +305,28 @@ if torch.accelerator.is_available():
                 for device in ("auto", "cpu")
             )
             assert there == pytest.approx(here, rel=1e-4, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "spec"),
+    [("gpt2", "perplexity:"), ("bart", "bartscore:"), ("bert", "bertscore:layer=1,")],
+)
+def test_an_added_token_that_the_model_lacks_is_refused_when_it_occurs(kind, spec, tmp_path):
+    folder = tiny.copy(tiny.model(kind), tmp_path / kind)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    tokenizer.add_tokens(["<turn>"])
+    tokenizer.save_pretrained(folder)
+    sound, changed = (tg.Scorer(f"{spec}model={own}") for own in (tiny.model(kind), folder))
+    assert changed(["the cats"], ["at dawn"]) == sound(["the cats"], ["at dawn"])
+    with pytest.raises(tg.InputError, match="resize_token_embeddings"):
+        changed(["the cats <turn>"], ["at dawn"])
+
+
+def test_the_folders_that_fine_tuning_leaves(tmp_path):
+    adapter = tmp_path / "checkpoint-500"
+    adapter.mkdir()
+    (adapter / "adapter_config.json").write_text("{}")
+    with pytest.raises(tg.InputError, match=r"PEFT adapter.*merge_and_unload"):
+        perplexity(adapter)
+    with pytest.raises(tg.InputError, match=r"Name one of them, such as .*checkpoint-500"):
+        perplexity(tmp_path)

@@ -114,7 +114,8 @@ class Generation(WeightedMetric):
 
     def documents(self, batch: Batch) -> list[Ids]:
         texts = self.sources_of(batch) if self.uses_sources else reference_texts(batch)
-        return list(map(self.frames()[1].around, self.vocabulary().encode(texts, target=True)))
+        ids = self.vocabulary().encode([text.strip() for text in texts], target=True)
+        return list(map(self.frames()[1].around, ids))
 
     def statistics(self, batch: Batch) -> Floats:
         targets, traits = self._targets(batch)
@@ -147,8 +148,9 @@ class Generation(WeightedMetric):
                 phrase = prompt + "," * prompt[-1:].isalnum()
                 after = f" {phrase}" if phrase and self.prompt_side == "source" else ""
                 before = f"{phrase} " if phrase and self.prompt_side == "target" else ""
-                contexts += [text + after for text in given]
-                targets += [before + text for text in scored]
+                # To BART, a leading space or a line's newline is an improbable token.
+                contexts += [text.strip() + after for text in given]
+                targets += [before + text.strip() for text in scored]
         return contexts, targets, np.resize(rows, len(targets))
 
     def _targets(self, batch: Batch) -> tuple[list[_Target], Indices]:
@@ -168,6 +170,7 @@ class Generation(WeightedMetric):
         traits = np.zeros((len(batch), 3), np.int64)
         np.maximum.at(traits, rows, np.maximum(given.traits, scored.traits))
         self.check_lengths(batch, traits, window)
+        network.check_tokens([context_frame.around(()), *given.ids, *scored.ids], self.model)
 
         # A language tag is an instruction to the decoder, and no part of the text.
         tags = set(vocabulary.tags.values())

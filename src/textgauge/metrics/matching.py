@@ -1,5 +1,6 @@
 """What BERTScore and MoverScore share: two texts as weighted token vectors."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -41,6 +42,8 @@ _FOREIGN = frozenset(
     "der die das und ist ein eine ich nicht le la les un une est et je el los las una es y que "
     "de del il di che het een um uma em och og yang dan".split()
 )
+# Curly quotes, dashes and emoji are no such sign.
+_FOREIGN_LETTER = re.compile(r"[^\W\d_a-z]")
 
 
 class Paired(NamedTuple):
@@ -67,7 +70,7 @@ def likely_language(texts: Iterable[str]) -> str | None:
     for text in texts:
         own = text.lower().split()
         english += sum(word in _ENGLISH for word in own)
-        foreign += sum(word in _FOREIGN or not word.isascii() for word in own)
+        foreign += sum(word in _FOREIGN or bool(_FOREIGN_LETTER.search(word)) for word in own)
         words += len(own)
         initials.update(word[0] for word in own if not word.isascii())
     if english > _ENGLISH_SHARE * words or (words < _FEW_WORDS and not foreign):
@@ -93,7 +96,7 @@ class Matching(WeightedMetric):
         if code is None and language.main_script == CHINESE:
             code = "zh"
         # Whether a whole set is English is left to `fit`, which reads it.
-        is_read = language.segments is not None or super().needs_fit
+        is_read = language.segments is not None or self.needs_table
         return self if self.model == "auto" and code is None and is_read else self.settled(code)
 
     def settled(self, code: str | None) -> Self:
@@ -103,7 +106,12 @@ class Matching(WeightedMetric):
 
     @property
     def needs_fit(self) -> bool:
-        return self.model == "auto" or super().needs_fit
+        return self.model == "auto" or self.needs_table
+
+    @property
+    def needs_table(self) -> bool:
+        """False if `fit` has only the model to choose, which one segment is enough for."""
+        return super().needs_fit
 
     def fit(self, corpus: Iterable[Batch]) -> Self:
         if self.model != "auto":
@@ -139,5 +147,6 @@ class Matching(WeightedMetric):
         encoded = self.fitted(texts, self.encode(texts), room, self.vocabulary().unknown)
         traits = pool_traits(batch, encoded.traits)
         self.check_lengths(batch, traits, embedder.window)
+        embedder.network.check_tokens([embedder.frame.around(()), *encoded.ids], self.model)
         pairs = np.column_stack([batch.hypotheses[batch.pair_rows], batch.references])
         return Paired(embedder, encoded.ids, pairs, traits)

@@ -41,7 +41,7 @@ class TokenIdf:
         if self.vocabulary != vocabulary.digest:
             raise InputError(
                 f"The idf table was fitted with another vocabulary than that of {model}. "
-                "Fit it again with this model."
+                "Give the model or the lang that it was fitted with, or fit it again."
             )
 
     @cached_property

@@ -28,6 +28,8 @@ def locate(model: str, revision: str | None = None, weights: bool = True) -> Che
     if model and folder.is_dir():
         if revision is not None:
             raise InputError(f"{model} is a folder, so it has no revisions. Leave revision out.")
+        if weights and not any(any(folder.glob(pattern)) for pattern in _WEIGHTS):
+            _refuse_training_output(model, folder)
         patterns = _DESCRIPTIONS + _WEIGHTS * weights
         files = sorted(file for pattern in patterns for file in folder.glob(pattern))
         return Checkpoint(folder.resolve().name, folder.resolve(), digest_of(*files))
@@ -37,6 +39,20 @@ def locate(model: str, revision: str | None = None, weights: bool = True) -> Che
             "a model of the Hugging Face hub, such as FacebookAI/roberta-base."
         )
     return _download(model, revision, weights)
+
+
+def _refuse_training_output(model: str, folder: Path) -> None:
+    """Names the fix for the two kinds of folder without weights that fine-tuning leaves."""
+    if (folder / "adapter_config.json").exists():
+        raise InputError(
+            f"{model} holds a PEFT adapter, such as LoRA, and not a whole model. Merge it with "
+            "model.merge_and_unload(), and save the result and the tokenizer to a new folder."
+        )
+    if inner := sorted(folder.glob("checkpoint-*/")):
+        raise InputError(
+            f"{model} holds a run's checkpoints, and no weights of its own. Name one of them, "
+            f"such as {inner[-1]}."
+        )
 
 
 @functools.cache

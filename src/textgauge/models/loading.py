@@ -18,7 +18,7 @@ from textgauge.errors import InputError, MissingDependencyError
 from textgauge.models.batching import fits, is_out_of_memory
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.layers import streamline
-from textgauge.models.vocabulary import Vocabulary
+from textgauge.models.vocabulary import Ids, Vocabulary
 
 _Loader = TypeVar("_Loader", bound=Callable[..., Any])
 
@@ -97,6 +97,20 @@ class Network:
         # Tokenizers write "no limit" as a huge number, and XLNet as -1.
         limits = [size for size in (positions, limit) if size and 0 < size < 10**8]
         return cls(model, min(limits, default=_USUAL_WINDOW))
+
+    def check_tokens(self, texts: Iterable[Ids], name: str) -> None:
+        """Sound checkpoints too have tokens without a vector, so only those in use are refused."""
+        config = self.model.config.get_text_config()
+        # Some translation models have a vocabulary for each side.
+        keys = "vocab_size", "decoder_vocab_size", "src_vocab_size"
+        size = max(getattr(config, key, None) or 0 for key in keys)
+        greatest = max(map(max, filter(None, texts)), default=0)
+        if size and greatest >= size:
+            raise InputError(
+                f"The tokenizer of {name} gives token {greatest:,}, and the model has only "
+                f"{size:,}. Save it with its own tokenizer; tokens that were added need "
+                "model.resize_token_embeddings before training."
+            )
 
 
 @contextmanager

@@ -18,6 +18,8 @@ _NLLB_TAG = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A tokenizer's records of a text are far larger than its ids.
 _TEXTS_A_CALL = 2048
+# Of tokens that are whole characters only together. One token can hold parts of two.
+_LONGEST_RUN = 12
 
 
 class Frame(NamedTuple):
@@ -102,13 +104,15 @@ class Vocabulary:
         return fitting[0]
 
     def pieces(self, ids: Ids) -> list[str]:
-        """The tokens as people read them. A part of a character keeps its vocabulary entry."""
-        entries = self.tokenizer.convert_ids_to_tokens(list(ids))
-        decoded = (self.tokenizer.decode([token]).strip() for token in ids)
-        return [
-            text if text and "\ufffd" not in text else entry
-            for text, entry in zip(decoded, entries, strict=True)
-        ]
+        """The tokens as people read them. Those that share a character read 雨(1/2), 雨(2/2)."""
+        pieces: list[str] = []
+        while (start := len(pieces)) < len(ids):
+            runs = (ids[start : start + size] for size in range(1, _LONGEST_RUN + 1))
+            decoded = ((len(run), self.tokenizer.decode(list(run)).strip()) for run in runs)
+            size, text = next((own for own in decoded if "\ufffd" not in own[1]), (1, ""))
+            text = text or self.tokenizer.convert_ids_to_tokens(ids[start])
+            pieces += [text + f"({part + 1}/{size})" * (size > 1) for part in range(size)]
+        return pieces
 
     @cached_property
     def digest(self) -> str:

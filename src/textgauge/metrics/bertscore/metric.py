@@ -73,12 +73,14 @@ class BERTScore(Matching):
         if self.rescale and baseline is None:
             known = {lang: own for (key, lang), own in defaults.BASELINES.items() if key == name}
             only = next(iter(known)) if len(known) == 1 else ""
-            baseline = known.get(code or only) if layer == defaults.LAYERS.get(name) else None
+            known = known if layer == defaults.LAYERS.get(name) else {}
+            baseline = known.get(code or only)
             if baseline is None:
+                others = f" in {code or 'an unknown language'}, only for lang {', '.join(known)}"
                 raise InputError(
-                    f"No baseline is published for layer {layer} of {model} in "
-                    f"{code or 'an unknown language'}. Pass lang, or give baseline=[P,R,F]: the "
-                    "scores of your references against themselves, shuffled."
+                    f"No baseline is published for layer {layer} of {model}{others * bool(known)}. "
+                    "Give baseline=[P,R,F]: the scores of your references against themselves, "
+                    "shuffled."
                 )
         return replace(self, model=model, layer=layer, baseline=baseline, language=code)
 
