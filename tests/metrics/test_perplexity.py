@@ -117,6 +117,48 @@ def test_the_source_is_read_and_not_scored(separator, text):
     assert "\n" not in found.signature
 
 
+@pytest.mark.parametrize(
+    ("ending", "separator"), [("\n", "\n"), ("", "\n\n"), ("", r"\n\n"), ("\n\n", "")]
+)
+def test_a_blank_line_before_the_hypothesis_is_not_scored(ending, separator):
+    name = tiny.hub("distilbert/distilgpt2")
+    whole, own = ids_of(name, "And then?\n\n" + TEXTS[1]), ids_of(name, TEXTS[1])
+    spec = f'perplexity:model={name},conditional=true,separator="{separator}"'
+    found = tg.evaluate([TEXTS[1]], None, spec, sources=["And then?" + ending])[spec]
+    assert found.details["tokens"] == len(own)
+    assert found.score == close(math.exp(-direct(name, whole)[-len(own) :].mean()))
+
+
+def test_a_separator_is_never_ignored():
+    with pytest.raises(tg.InputError, match="needs conditional=true"):
+        tg.Perplexity(separator=" ")
+
+
+def test_a_start_token_in_the_text_is_not_doubled():
+    name, start = tiny.hub("distilbert/distilgpt2"), "<|endoftext|>"
+    found = result(tg.Perplexity(model=name), [start + TEXTS[0]])
+    assert found.segments == close(direct_perplexities(name, TEXTS[:1]))
+    assert found.details["bytes"] == len(TEXTS[0])
+    metric = tg.Perplexity(model=name, conditional=True, separator="")
+    found = result(metric, [TEXTS[1]], sources=[start + "And then?\n"])
+    whole, own = ids_of(name, "And then?\n" + TEXTS[1]), ids_of(name, TEXTS[1])
+    assert found.score == close(math.exp(-direct(name, whole)[-len(own) :].mean()))
+
+
+def test_truncation_does_not_drop_a_whole_hypothesis():
+    metric = tg.Perplexity(model=tiny.model("gpt2"), conditional=True, long="truncate")
+    with pytest.raises(tg.InputError, match=r"source of segment 2.* fills the window"):
+        result(metric, ["the cats"] * 2, sources=["at dawn", seeded.LONG])
+
+
+@pytest.mark.filterwarnings("ignore:.*lacks the script")
+def test_the_bytes_of_a_character_are_shown_as_its_parts():
+    metric = tg.Perplexity(model=tiny.hub("distilbert/distilgpt2"))
+    facts = tg.explain("rain 비 \ufffd", None, metric).to_dict()["facts"]
+    assert facts["tokens"][:4] == ["rain", "비(1/3)", "비(2/3)", "비(3/3)"]
+    assert len(facts["tokens"]) == len(facts["log_probabilities"])
+
+
 def test_a_masked_model_is_refused():
     with pytest.raises(tg.InputError, match="does not predict text from left to right"):
         result(tg.Perplexity(model=tiny.model("bert")), TEXTS)

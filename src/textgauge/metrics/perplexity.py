@@ -18,7 +18,7 @@ from textgauge.metrics.evidence import Evidence, MarkedText
 from textgauge.metrics.neural import ModelMetric
 from textgauge.metrics.options import option
 from textgauge.models.checkpoints import digest_of
-from textgauge.models.vocabulary import Ids, encodable
+from textgauge.models.vocabulary import Ids, Vocabulary, encodable
 from textgauge.paths import user_path
 from textgauge.tables import Table
 from textgauge.text.pool import compose
@@ -44,6 +44,18 @@ def _common_start(left: Ids, right: Ids) -> int:
     return next(differing, min(len(left), len(right)))
 
 
+def _context_lengths(vocabulary: Vocabulary, contexts: list[str], wholes: list[Ids]) -> list[int]:
+    """How many tokens at the start of each whole lie within its context."""
+    alone = vocabulary.encode([context.rstrip(" ") for context in contexts])
+    # White space is cut differently before a word: GPT-2 has one token for a final blank line,
+    # and two for a blank line that text follows.
+    followed = vocabulary.encode([context and context + "x" for context in contexts])
+    return [
+        max(_common_start(bare, whole), _common_start(extended[:-1], whole))
+        for bare, extended, whole in zip(alone, followed, wholes, strict=True)
+    ]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Perplexity(ModelMetric):
     """The inverse probability of the text per token, under a neural language model."""
@@ -63,6 +75,14 @@ class Perplexity(ModelMetric):
     logprobs: str | None = option(
         None, 'JSON Lines of {"text", "logprobs"}, whose values are used in place of a model\'s'
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # A shell passes \n as two characters, and a signature writes a newline so.
+        separator = self.separator.replace(r"\n", "\n").replace(r"\t", "\t")
+        object.__setattr__(self, "separator", separator)
+        if separator != "\n" and not self.conditional:
+            raise InputError("separator follows the source, which needs conditional=true.")
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -123,19 +143,24 @@ class Perplexity(ModelMetric):
         wholes = [context + text for context, text in zip(contexts, texts, strict=True)]
         ids, traits = self.fitted(wholes, vocabulary.encode(wholes), window, vocabulary.unknown)
         self.check_lengths(batch, traits, window)
-        unscored = vocabulary.encode([context.rstrip(" ") for context in contexts])
-        firsts = [
-            _common_start(context, own) if text else len(own)
-            for context, own, text in zip(unscored, ids, texts, strict=True)
-        ]
-        stride = self.stride or window // 2
-        spans = [
-            likelihood.sliding((start, *own), 1 + first, 1, window, stride)
-            for own, first in zip(ids, firsts, strict=True)
-        ]
-        scored = [own[first:] for own, first in zip(ids, firsts, strict=True)]
-        if self.long == "truncate":
-            for row in np.flatnonzero(traits[:, 1]).tolist():
+        network.check_tokens([(start,), *ids], self.model)
+        stride, opening = self.stride or window // 2, vocabulary.tokenizer.decode([start])
+        spans, scored = [], []
+        for row, first in enumerate(_context_lengths(vocabulary, contexts, ids)):
+            own = ids[row]
+            # A chat template writes the start token itself, and a model expects only one.
+            if own[:1] == (start,):
+                own, first = own[1:], max(first - 1, 0)
+                texts[row] = texts[row] if self.conditional else texts[row].removeprefix(opening)
+            first = first if texts[row] else len(own)
+            spans.append(likelihood.sliding((start, *own), 1 + first, 1, window, stride))
+            scored.append(own[first:])
+            if self.long == "truncate" and traits[row, 1] and texts[row]:
+                if not scored[row]:
+                    raise InputError(
+                        f"The source of {batch.place(row)} fills the window of {window:,} tokens, "
+                        "so long=truncate leaves none of the hypothesis. Use long=window."
+                    )
                 texts[row] = vocabulary.tokenizer.decode(list(scored[row]))
         found = likelihood.causal_log_probabilities(network, self.batcher(), spans)
         return _Read(scored, found, list(map(_size, texts)), traits)
