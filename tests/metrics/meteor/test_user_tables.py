@@ -1,3 +1,4 @@
+import gzip
 import unicodedata
 
 import pytest
@@ -20,7 +21,19 @@ def meteor(hypothesis, reference, lang=None, **options):
     return pair_result(hypothesis, reference, tg.Meteor(**options), lang)
 
 
-@pytest.mark.parametrize("line", ["Auto Wagen Pkw", "Auto, Wagen,Pkw", "Auto\tWagen\tPkw\r"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Auto Wagen Pkw",
+        "Auto, Wagen,Pkw",
+        "Auto\tWagen\tPkw\r",
+        "Auto; Wagen; Pkw",
+        '"Auto, alt","Wagen", "Pkw"',
+        '"Wagen" "Pkw"',
+        '5" Rad\tWagen\t"Pkw"',
+        "{Auto} =>\tWagen\tPkw",
+    ],
+)
 def test_synonyms(table, line):
     synonyms = table(f"\ufeff# Vehicles\n\n{line}\nWagen Karren\n")
     assert meteor("der Pkw", "der Wagen", "de", synonyms=synonyms).score == 1 - 0.5 / 8
@@ -93,6 +106,14 @@ def test_a_changed_file_changes_score_and_signature(table):
     [
         ("a b\nalone\n", "Line 2 of .* but has 1"),
         ("# nothing\n", "is empty"),
+        ('{"a": ["b", "c"]}', "Line 1 of .* '{', as in another format"),
+        ("[NN] ||| a ||| b ||| p=0.1", "another format"),
+        ("a b\na, c => b", "Line 2 of .* '=>'"),
+        ("a: b, c", "'a:', as in another format"),
+        ("高兴：快乐、开心", "another format"),
+        ("a, b # a note", "'#', as in another format"),
+        ("a\tb\t0.5\nc\td\t1.2e-05", "ends in a number"),
+        ("a\tb\nc\td,e\nf\tg, h", "Line 2 of .* a word and then a list"),
         (b"caf\xe9 bar", "not UTF-8"),
         ("a\t" + "b " * 32, "Line 1 of .* 32 tokens"),
     ],
@@ -100,6 +121,25 @@ def test_a_changed_file_changes_score_and_signature(table):
 def test_bad_tables(table, content, message):
     with pytest.raises(tg.InputError, match=message):
         meteor("a", "b", synonyms=table(content))
+
+
+def test_numbers_can_be_entries(table):
+    synonyms = table("half, 0.5\nnoon, midday, 12:00\n")
+    assert meteor("half noon", "0.5 midday", synonyms=synonyms).details["recall"] == 1
+
+
+def test_words_given_in_place_of_a_file():
+    with pytest.raises(tg.InputError, match=r"Cannot read lorry.*tables as files"):
+        meteor("a", "b", synonyms=["lorry", "truck"])
+
+
+def test_a_table_in_meteor_s_format_must_be_cut_as_the_texts_are(table, tmp_path, monkeypatch):
+    monkeypatch.setenv("TEXTGAUGE_CACHE", str(tmp_path))
+    words = table(gzip.compress("0.1\n高兴\n快乐\n".encode()), "words.gz")
+    with pytest.raises(tg.InputError, match=r"never match: '高兴' becomes \['高', '兴'\]"):
+        meteor("我很高兴", "我很快乐", paraphrases=words)
+    assert meteor("很 高兴", "很 快乐", paraphrases=words, tokenizer="none").details["recall"] == 1
+    assert meteor(["很", "高兴"], ["很", "快乐"], paraphrases=words).details["recall"] == 1
 
 
 def test_too_many_phrase_matches_are_refused(table, monkeypatch):

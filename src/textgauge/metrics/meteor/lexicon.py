@@ -10,6 +10,7 @@ import numpy as np
 
 from textgauge.arrays import Floats, offsets_of
 from textgauge.batch import Batch
+from textgauge.errors import InputError
 from textgauge.metrics.meteor.alignment import Synonyms, Words, relate
 from textgauge.metrics.meteor.phrases import PhraseTable
 from textgauge.metrics.meteor.user_tables import UserTable, read_lines, read_table
@@ -28,6 +29,7 @@ FROM_METEOR = "meteor"
 # Each source of synonyms numbers its groups from a multiple of this.
 _GROUPS_A_SOURCE = 1 << 25
 MOST_SOURCES = 32
+_SAMPLED_WORDS = 1000
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,10 @@ class Source:
     @classmethod
     def of(cls, path: str | Path) -> "Source":
         file = user_path(path)
-        return cls(file, digest_of(file))
+        try:
+            return cls(file, digest_of(file))
+        except InputError as error:
+            raise InputError(f"{error} METEOR takes its tables as files, by name.") from error
 
 
 @dataclass(frozen=True)
@@ -93,6 +98,24 @@ def _user_table(source: Source, matcher: str, splitter: Splitter, tokenized: boo
     return read_table(source.path, matcher, lambda texts: splitter.split_entries(texts, tokenized))
 
 
+@functools.lru_cache(maxsize=8)
+def _check_cut(source: Source, splitter: Splitter, tokenized: bool) -> None:
+    """A table in Meteor's format is taken as it is, so its words must be tokens of the texts."""
+    from textgauge.metrics.meteor.distribution import indexed_paraphrases
+
+    table = indexed_paraphrases(source.path, source.digest)
+    words = list(itertools.islice(table.words(), _SAMPLED_WORDS))
+    split = splitter.split_entries(words, tokenized).lists() if words else []
+    changed = [(word, own) for word, own in zip(words, split, strict=True) if own != [word]]
+    if 2 * len(changed) > len(words):
+        word, tokens = changed[0]
+        raise InputError(
+            f"Most words of {source.path} can never match: {word!r:.40} becomes {tokens!r:.60} in "
+            "a text. Give the tokenizer and lowercase that the table was made with, or write it "
+            "uncompressed with a pair on each line, which is tokenized as the texts are."
+        )
+
+
 @dataclass(frozen=True)
 class Lexicon:
     """`synonyms` holds the names in `WORDNETS` and users' files."""
@@ -124,6 +147,7 @@ class Lexicon:
             from textgauge.metrics.meteor.distribution import indexed_paraphrases
 
             found.append(indexed_paraphrases(self.paraphrases.path, self.paraphrases.digest))
+            _check_cut(self.paraphrases, self.splitter, tokenized)
         elif self.paraphrases:
             table = _user_table(self.paraphrases, "paraphrase", self.splitter, tokenized)
             found.append(table.phrases)

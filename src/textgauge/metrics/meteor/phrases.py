@@ -1,5 +1,6 @@
 """A table of phrases that may stand for each other, in the form that the kernel reads."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -69,6 +70,9 @@ class PhraseTable:
     def _numbers(self) -> dict[str, int]:
         words = decode(self.spelling.view(np.uint32)).split(SEPARATOR)
         return dict(zip(words, range(len(words)), strict=True))
+
+    def words(self) -> Iterable[str]:
+        return filter(None, self._numbers)
 
     def numbered(self, tokens: Tokens) -> TokenIds:
         """The tokens by the table's numbers for their words, and -1 for those that it lacks."""
