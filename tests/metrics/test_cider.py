@@ -162,6 +162,15 @@ def test_a_table_refuses_other_settings(table, options, message):
         cider(CAPTIONS, CAPTION_REFERENCES, table=table, **options)
 
 
+def test_a_table_of_other_text_is_warned_of(table):
+    with pytest.warns(tg.ScoreWarning, match="lacks 100% of the references' words"):
+        cider(["一只狗跳过栅栏"], ["一只狗，跳过栅栏"], table=table)
+    with pytest.warns(tg.ScoreWarning, match="lacks 80%"):
+        cider(["a dog"], ["dog 개가 나무 울타리를 넘는다"], table=table)
+    report = tg.evaluate(["개가 넘는다"], ["a dog in 서울"], [tg.CIDEr(table=table)])
+    assert not report.warnings
+
+
 def rewritten(table, **changes):
     with np.load(table) as archive:
         arrays = dict(archive)

@@ -78,8 +78,8 @@ class DocumentFrequencies:
         """Whether every n-gram of the references is in every segment, so that all weigh 0."""
         return all((own[1:] == self.segments).all() for own in self.counts)
 
-    def weighted(self, tokens: Tokens, order: int) -> Iterator[tuple[Ngrams, Floats]]:
-        """Each order of these texts' n-grams, with the idf for each of their ids."""
+    def weighted(self, tokens: Tokens, order: int) -> Iterator[tuple[Ngrams, Floats, TokenIds]]:
+        """Each order of these texts' n-grams, with each id's idf and its id here, 0 if unknown."""
         ids = words = np.zeros(tokens.size + 1, np.int32)
         words[1:] = self.ngrams.vocabulary.find(tokens.spelling())
         for n, ngrams in enumerate(ngrams_of(tokens, order)):
@@ -88,7 +88,7 @@ class DocumentFrequencies:
                 ids = self.ngrams.levels[n - 1].find(prefixes, last)
             idf = np.log(self.segments / self.counts[n].take(ids))
             idf[0] = 0
-            yield ngrams, idf
+            yield ngrams, idf, ids
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As a NumPy archive: a JSON header with the words, and arrays of integers by order."""

@@ -27,6 +27,8 @@ _REMEDY = (
     "Score more segments at once, or fit the frequencies on a larger set (fit_table, or textgauge "
     "table cider -r REF -o FILE) and pass them as cider:table=FILE."
 )
+# In trials a table lacked up to 43% of new text in its own language, and 69% or more in another.
+_MOST_UNKNOWN = 0.6
 
 
 class Vectors(NamedTuple):
@@ -113,22 +115,29 @@ class CIDEr(WordMetric):
     def save_table(self, path: str | os.PathLike[str]) -> None:
         self._frequencies.save(path)
 
-    def _vectors(self, batch: Batch) -> tuple[Tokens, list[Vectors]]:
-        def compute() -> tuple[Tokens, list[Vectors]]:
-            tokens, orders = self._tokens(batch), []
-            for ngrams, idf in self._frequencies.weighted(tokens, self.max_order):
+    def _vectors(self, batch: Batch) -> tuple[Tokens, list[Vectors], Floats]:
+        """The last is the share of each text's words that the table lacks."""
+
+        def compute() -> tuple[Tokens, list[Vectors], Floats]:
+            tokens = self._tokens(batch)
+            orders: list[Vectors] = []
+            for ngrams, idf, ids in self._frequencies.weighted(tokens, self.max_order):
+                if not orders:
+                    lacking = (
+                        (ids == 0).take(ngrams.grams).nonzero()[0].searchsorted(tokens.offsets)
+                    )
                 weighted = ngrams.grams, ngrams.ranks(), idf * idf
                 norms = np.empty(len(batch.pool))
                 cider.squared_norms(*weighted, tokens.offsets, norms)
                 orders.append(Vectors(*weighted, np.sqrt(norms)))
-            return tokens, orders
+            return tokens, orders, (lacking[1:] - lacking[:-1]) / np.maximum(tokens.lengths, 1)
 
         cutting = id(self.tokenizer), self.lowercase, self.stem
         return batch.of_pool((self._frequencies, self.max_order, *cutting), compute)
 
     def _compare(self, batch: Batch) -> tuple[Floats, Floats]:
         """The cosines as [orders, pairs], and what each pair's are multiplied by."""
-        tokens, orders = self._vectors(batch)
+        tokens, orders, _ = self._vectors(batch)
         cosines, is_d = np.empty((len(orders), len(batch.references))), self.formula == "d"
         for vectors, results in zip(orders, cosines, strict=True):
             counts = np.zeros(len(vectors.squares), np.int32)
@@ -140,10 +149,12 @@ class CIDEr(WordMetric):
         return cosines, 10 * np.exp(-0.5 * (gaps / self.sigma) ** 2)
 
     def statistics(self, batch: Batch) -> Floats:
+        """The outputs, the share of the references' words that the table lacks, and 1."""
         cosines, factors = self._compare(batch)
-        rows = np.ones((len(batch), self.max_order + 2))
-        rows[:, 1:-1] = batch.mean((cosines * factors).T)
-        rows[:, 0] = rows[:, 1:-1].sum(axis=1) / self.max_order
+        unknown = self._vectors(batch)[2][None, batch.references]
+        rows = np.ones((len(batch), self.max_order + 3))
+        rows[:, 1:-1] = batch.mean(np.concatenate([cosines * factors, unknown]).T)
+        rows[:, 0] = rows[:, 1:-2].sum(axis=1) / self.max_order
         return rows
 
     @property
@@ -151,14 +162,21 @@ class CIDEr(WordMetric):
         return ("score", *(f"order_{n + 1}" for n in range(self.max_order)))
 
     def reduce(self, totals: Floats) -> Floats:
-        return mean_over_segments(totals)
+        return mean_over_segments(totals)[..., :-1]
 
     def details(self, totals: Floats) -> dict[str, Any]:
         by_order = self.reduce(totals)[1:].tolist()
         return {"by_order": by_order, "table_segments": self._frequencies.segments}
 
     def warnings(self, totals: Floats) -> list[str]:
-        return [f"{self._why_weightless()} {_REMEDY}"] if self._frequencies.is_weightless else []
+        if self._frequencies.is_weightless:
+            return [f"{self._why_weightless()} {_REMEDY}"]
+        unknown = float(mean_over_segments(totals)[-1])
+        mismatch = (
+            f"CIDEr's table lacks {unknown:.0%} of the references' words, so its weights and its "
+            "tokenizer do not suit them. Fit it on text of their language and kind."
+        )
+        return [mismatch] * (unknown > _MOST_UNKNOWN)
 
     def settings(self) -> dict[str, Any]:
         settings = super().settings()
@@ -170,5 +188,5 @@ class CIDEr(WordMetric):
         from textgauge.metrics.cider.explain import explain_consensus
 
         return explain_consensus(
-            batch, *self._vectors(batch), *self._compare(batch), self.formula == "d"
+            batch, *self._vectors(batch)[:2], *self._compare(batch), self.formula == "d"
         )
