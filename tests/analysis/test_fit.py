@@ -154,3 +154,25 @@ def test_a_model_scores_in_the_language_that_it_was_fitted_in(tmp_path):
     assert tg.evaluate(hypotheses, references, saved)["learned"].segments == pytest.approx(human)
     other = tg.evaluate(hypotheses, references, saved, lang="en")["learned"]
     assert "tokenizer:13a" in other.details["feature_signatures"][0]
+
+
+def test_a_model_scores_only_with_the_files_that_it_was_fitted_with(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = tmp_path / "words.txt"
+    table.write_text("ferry, boat\n")
+    features = ["meteor:synonyms=[wordnet,words.txt]@recall", "rouge1@precision"]
+    fitted = tg.fit(rated(), features)
+    fitted.save("model.json")
+    assert tg.Learned(model="model.json").signature() == fitted.metric.signature()
+    table.write_text("tram, streetcar\n")
+    with pytest.raises(tg.InputError, match=r"words\.txt, which has other content"):
+        tg.Learned(model="model.json")
+    table.unlink()
+    with pytest.raises(tg.InputError, match=r"words\.txt, which is not there"):
+        tg.Learned(model="model.json")
+
+
+def test_ratings_without_references():
+    hypotheses, _, items, recall, _ = outputs()
+    with pytest.raises(tg.InputError, match=r"^fit needs references"):
+        tg.fit(tg.Ratings(hypotheses, None, recall, items=items))

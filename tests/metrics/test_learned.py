@@ -62,7 +62,8 @@ def ngrams(text, order):
 @given(segments(repetitive((0, 1, 2, 3, 9, 20)).map(lambda text: text or "z")))
 def test_jensen_shannon_against_scipy(pairs):
     def divergence(*texts):
-        counts = [ngrams(text, 2) for text in texts]
+        order = min(2, max(len(text.split()) for text in texts))
+        counts = [ngrams(text, order) for text in texts]
         grams = list(counts[0] | counts[1])
         vectors = ([own[gram] for gram in grams] for own in counts)
         return jensenshannon(*vectors, base=2) ** 2 if all(counts) else 1
@@ -83,6 +84,8 @@ def test_ngram_features():
 
 def test_a_short_text_matches_itself_at_every_order():
     assert set(scores(NgramOverlap(), ["Thank you"], ["Thank you"]).details.values()) == {1}
+    pairs = ["Yes.", "No.", "Thank you", "Yes"], ["yes", "Yes.", "thank you", "Yes it is"]
+    assert scores(JensenShannon(order=3), *pairs).segments == pytest.approx([0, 1, 0, 1])
 
 
 def test_the_signature_follows_the_content_and_the_features_settings(spec_of):

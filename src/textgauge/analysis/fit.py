@@ -17,7 +17,7 @@ from textgauge.analysis.values import listed, tied
 from textgauge.arrays import Floats, Indices
 from textgauge.errors import InputError, counted, unknown, warn_caller
 from textgauge.metrics.learned import Learned
-from textgauge.metrics.learned.features import Feature, FeatureSet
+from textgauge.metrics.learned.features import Feature, FeatureSet, files_of
 from textgauge.metrics.learned.metric import model_features
 from textgauge.metrics.learned.model import Model
 from textgauge.scoring.tally import Missing
@@ -236,7 +236,9 @@ def fit(
     }  # fmt: skip
     messages = ratings.warnings + messages
     warn_caller(messages)
-    model = replace(trained(rows), language=language_code(lang), training=about)
+    model = replace(
+        trained(rows), language=language_code(lang), files=files_of(chosen), training=about
+    )
     return Fitted(
         metric=Learned(model=model), cross_validated=validated, singles=singles,
         predictions=predictions, warnings=messages,

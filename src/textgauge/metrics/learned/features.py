@@ -1,5 +1,6 @@
 """What a learned metric reads: features, each one value of a metric, named by a spec."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -14,6 +15,8 @@ from textgauge.metrics.base import Metric, mean_over_segments
 from textgauge.metrics.learned.text_features import TEXT_FEATURES, NgramOverlap
 from textgauge.metrics.registry import resolve_metrics
 from textgauge.metrics.specs import parse_spec
+from textgauge.models.checkpoints import digest_of
+from textgauge.paths import user_path
 from textgauge.text.scripts import Language
 
 
@@ -32,10 +35,24 @@ class Feature:
         return self.metric.reduce(totals)[..., self.output]
 
 
+def _split(spec: str) -> tuple[str, str | None]:
+    """The metric's spec, and the output that follows an @."""
+    found = re.fullmatch(r"(.+)@(\w+)", spec.strip(), re.DOTALL)
+    return (found[1], found[2]) if found else (spec, None)
+
+
+def files_of(specs: Iterable[str]) -> dict[str, str]:
+    """The digest of each file that these specs' options name, by its name as typed."""
+    values = [value for spec in specs for value in parse_spec(_split(spec)[0])[1].values()]
+    names = [name for v in values for name in (v if isinstance(v, list | tuple) else [v])]
+    paths = {name: user_path(name) for name in names if isinstance(name, str)}
+    # Unlike Path.is_file, this takes a prompt that is too long to be a file's name.
+    return {name: digest_of(path) for name, path in paths.items() if os.path.isfile(path)}  # noqa: PTH113
+
+
 def features_of(spec: str) -> dict[str, Feature]:
     """By label, which is itself a spec that gives only that feature."""
-    found = re.fullmatch(r"(.+)@(\w+)", spec.strip(), re.DOTALL)
-    plain, output = found.groups() if found else (spec, None)
+    plain, output = _split(spec)
     name, options = parse_spec(plain)
     if name.lower() in TEXT_FEATURES:
         kind, implied = TEXT_FEATURES[name.lower()]
@@ -68,6 +85,11 @@ class FeatureSet(Metric):
             if metric.whole_set:
                 raise InputError(f"{metric.name} has no segment scores, so it cannot be a feature.")
         return made
+
+    @property
+    def name(self) -> str:
+        """Users meet this only in the errors of fitting."""
+        return "fit"
 
     @property
     def metrics(self) -> list[Metric]:

@@ -12,7 +12,7 @@ from textgauge.arrays import Floats
 from textgauge.batch import Batch
 from textgauge.errors import InputError
 from textgauge.metrics.base import Metric, mean_over_segments
-from textgauge.metrics.learned.features import Feature, FeatureSet, features_of
+from textgauge.metrics.learned.features import Feature, FeatureSet, features_of, files_of
 from textgauge.metrics.learned.model import Model
 from textgauge.metrics.options import option
 from textgauge.text.scripts import Language
@@ -49,6 +49,14 @@ class Learned(Metric):
             )
         if isinstance(self.model, str):
             object.__setattr__(self, "model", Model.load(self.model))
+        present = files_of(self.fitted.features)
+        for name, digest in self.fitted.files.items():
+            if present.get(name) != digest:
+                raise InputError(
+                    f"The learned metric was fitted with the file {name}, which "
+                    f"{'has other content now' if name in present else 'is not there'}. Put that "
+                    "file at this path from the working folder, or fit the metric again."
+                )
         features = model_features(self.fitted.features)
         if tuple(features) != self.fitted.features:
             raise InputError("The model is damaged: each spec must be one feature. Fit it again.")

@@ -26,7 +26,8 @@ class Model:
 
     If there are `support` vectors s, it is `intercept + weights · exp(-gamma |z - s|²)`.
     `language` is the code that was declared in training, for the features to choose their
-    tokenizers and stemmers by. `training` is a record for people, and has no effect on a score.
+    tokenizers and stemmers by. `files` has the digest of each file that a feature's spec names.
+    `training` is a record for people, and has no effect on a score.
     """
 
     features: tuple[str, ...]
@@ -37,6 +38,7 @@ class Model:
     support: Floats | None = None
     gamma: float = 0.0
     language: str | None = None
+    files: dict[str, str] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
 
     def predict(self, values: Floats) -> Floats:
@@ -71,6 +73,7 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         document = {"format": FORMAT, "version": VERSION, "training": self.training}
+        document |= {"files": self.files} if self.files else {}
         with whole_file(path) as file:
             json.dump(document | self._parameters(), file, indent=1, allow_nan=False)
             file.write("\n")
@@ -119,5 +122,5 @@ class Model:
             weights=numbers("weights", len(specs if support is None else support)),
             intercept=float(numbers("intercept")), support=support, gamma=gamma,
             language=language_code(document.get("language")),
-            training=dict(document.get("training", {})),
+            files=dict(document.get("files", {})), training=dict(document.get("training", {})),
         )  # fmt: skip

@@ -1,5 +1,6 @@
 """The features of S3 and BEER that are not metrics in their own right."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -40,27 +41,35 @@ class JensenShannon(_OverWords):
 
     def statistics(self, batch: Batch) -> Floats:
         tokens = batch.tokens(self.tokenizer, self.lowercase, punctuation=False)
+        sides = batch.hypotheses[batch.pair_rows], batch.references
+        divergences = self._divergences(tokens, sides, self.order)
+        # As in NgramOverlap, an order that is too long for both texts repeats the last that is not.
+        longer = np.maximum(*(tokens.lengths[texts] for texts in sides))
+        for order in np.unique(longer[(longer > 0) & (longer < self.order)]).tolist():
+            short = longer == order
+            divergences[short] = self._divergences(tokens, [own[short] for own in sides], order)
+        return np.column_stack([batch.mean(divergences), np.ones(len(batch))])
+
+    def _divergences(self, tokens: Tokens, sides: Sequence[Indices], order: int) -> Floats:
         grams = tokens.ids.astype(np.int64)
-        for shift in range(1, self.order):
+        for shift in range(1, order):
             extended = grams[:-1] * tokens.size + tokens.ids[shift:]
             grams = np.unique(extended, return_inverse=True)[1]
         radix = int(grams.max(initial=0)) + 1
-        sides = batch.hypotheses[batch.pair_rows], batch.references
         (own_keys, own), (other_keys, other) = (
-            self._distributions(tokens, grams, radix, texts) for texts in sides
+            self._distributions(tokens, grams, radix, texts, order) for texts in sides
         )
         keys, here, there = np.intersect1d(own_keys, other_keys, True, return_indices=True)
         p, q = own[here], other[there]
         # Texts with nothing in common are 1 bit apart, and each shared n-gram takes some off.
         terms = (p * np.log2(p / (p + q)) + q * np.log2(q / (p + q))) / 2
-        divergences = np.maximum(1 + np.bincount(keys // radix, terms, len(batch.references)), 0.0)
-        return np.column_stack([batch.mean(divergences), np.ones(len(batch))])
+        return np.maximum(1 + np.bincount(keys // radix, terms, len(sides[0])), 0.0)
 
     def _distributions(
-        self, tokens: Tokens, grams: Indices, radix: int, texts: Indices
+        self, tokens: Tokens, grams: Indices, radix: int, texts: Indices, order: int
     ) -> tuple[Indices, Floats]:
         """A key for each pair and n-gram, and the n-gram's share of that pair's text."""
-        sizes = np.maximum(tokens.lengths[texts] - self.order + 1, 0)
+        sizes = np.maximum(tokens.lengths[texts] - order + 1, 0)
         found = grams[expand_runs(tokens.offsets[texts], sizes)]
         pairs = np.repeat(np.arange(len(texts)), sizes)
         keys, counts = np.unique(pairs * radix + found, return_counts=True)
