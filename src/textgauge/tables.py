@@ -16,6 +16,7 @@ _LATEX = {special: "\\" + special for special in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
     "*": "{*}", "↑": r"$\uparrow$", "↓": r"$\downarrow$", "±": r"$\pm$", "×": r"$\times$",
+    "`": r"\textasciigrave{}", '"': r"\texttt{\char34}",
 }  # fmt: skip
 
 
@@ -69,7 +70,13 @@ class Table:
     def latex(self) -> str:
         """A booktabs `tabular`, with the title and the notes as comments."""
         escapes = str.maketrans(_LATEX)
-        cells = self._aligned([self.headers, *self.rows], lambda t: printable(t).translate(escapes))
+
+        def escaped(text: str) -> str:
+            # TeX would join the hyphens of org--model into a dash, and set a minus as a hyphen.
+            text = re.sub("-(?=-)", "-{}", printable(text).translate(escapes))
+            return re.sub(r"(?:^|(?<=, )|(?<=\[}))-(?=\d)", "$-$", text)
+
+        cells = self._aligned([self.headers, *self.rows], escaped)
         header, *rows = (" & ".join(line) + r" \\" for line in cells)
         columns = "l" * self.labels + "r" * (len(self.headers) - self.labels)
         body = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]

@@ -154,3 +154,9 @@ def test_the_correlate_command_writes_the_page(textgauge):
 def test_ranked_pairs_have_a_page(page_of):
     pairs = tg.Ratings.of_pairs(["a b c", "d e f"], ["a x y", "d z"], ["a b c", "d e f"])
     assert ">1.0000<" in page_of(tg.meta_evaluate(pairs, "rouge1"))
+
+
+def test_reports_with_unlike_settings_are_warned_of(page_of):
+    first, second = (tg.evaluate(HYPOTHESES, REFERENCES, tg.BLEU(max_order=n)) for n in (1, 2))
+    assert "bleu does not have the same settings" in page_of({"a": first, "b": second})
+    assert "same settings" not in page_of({"a": first, "b": first})

@@ -123,6 +123,12 @@ def _systems_context(diagnostics: Diagnostics) -> dict[str, Any]:
         best[label] = _best((r[label].score for r in reports.values()), metric.higher_is_better)
     results = [result for report in reports.values() for result in report.values()]
     comparison = diagnostics.comparison
+    warnings = warnings_of(reports) if comparison is None else comparison.warnings
+    unlike = [
+        f"{label} does not have the same settings for every system. See the signatures."
+        for label in metrics
+        if len({report[label].signature for report in reports.values()}) > 1
+    ]
     return {
         "diagnostics": diagnostics,
         "comparison": comparison,
@@ -133,7 +139,7 @@ def _systems_context(diagnostics: Diagnostics) -> dict[str, Any]:
         "scaled": [label for label, metric in metrics.items() if metric.percent],
         "methods": list(filter(None, {r.details.get("interval_method"): 0 for r in results})),
         "sizes": sorted({len(r.segments) for r in results if r.segments is not None}),
-        "warnings": warnings_of(reports) if comparison is None else comparison.warnings,
+        "warnings": [*warnings, *unlike],
         "plots": system_plots(diagnostics),
         "words": {
             name: census.imbalances(WORDS_LISTED)
