@@ -84,3 +84,12 @@ def test_the_default_model_suits_the_language(text, model):
 def test_an_english_model_on_korean_is_pointed_out():
     with pytest.warns(tg.ScoreWarning, match="lacks the script of 1 segment"):
         result(moverscore(idf=False), ["오늘 주가가 크게 떨어졌다"], ["주가가 오늘 급락했다"])
+
+
+def test_one_segment_is_explained_with_the_default_model():
+    tiny.hub("distilbert/distilbert-base-uncased")
+    hypothesis, reference = "the cat sat on the mat", "a cat was sitting on a rug"
+    expected = result(tg.MoverScore(idf=False), [hypothesis], [reference]).score
+    assert tg.explain(hypothesis, reference, "moverscore:idf=false").score == expected
+    with pytest.raises(tg.InputError, match="needs a table"):
+        tg.explain(hypothesis, reference, "moverscore")

@@ -14,7 +14,7 @@ from textgauge.metrics.base import Metric
 from textgauge.metrics.evidence import Evidence
 from textgauge.metrics.registry import one_metric
 from textgauge.scoring.evaluate import score_parts
-from textgauge.scoring.prepare import adapted, survey
+from textgauge.scoring.prepare import adapted, survey, with_table
 from textgauge.scoring.report import heading, shown
 from textgauge.tables import printable
 
@@ -119,12 +119,13 @@ def explain_segment(segment: Corpus, label: str, metric: Metric, lang: str | Non
     """Explains a corpus of one system and one segment."""
     found = survey([segment], lang)
     metric = adapted(metric, found.language, found.has_references, found.has_sources)
-    if metric.needs_fit:
+    if metric.needs_table:
         raise InputError(
             f"{label} needs a table fitted on a whole set, and this is one segment. Pass "
             "report[spec].metric or textgauge.fit_table(spec, references) as the metric; from "
             "the command line, give the set's files and --segment N."
         )
+    metric = with_table(metric, [segment])
     batch = make_chunk(segment, 0, 1, metric.reading).batch
     if not len(batch):
         lacking = "has no reference" if metric.uses_references else "is blank"

@@ -37,6 +37,8 @@ class _WithVariants(ABCMeta):
     def __call__(cls, /, **given: Any) -> Any:
         known = options_of(cls)
         for name in given.keys() - known.keys():
+            if name == "lang":
+                raise InputError("lang belongs to the run, not to a metric. Pass lang= or --lang.")
             raise unknown(f"option of {cls.__name__}", name, known)
         if given.get("variant") is None:
             return super().__call__(**given)
@@ -112,6 +114,11 @@ class Metric(metaclass=_WithVariants):
     def needs_fit(self) -> bool:
         """True while a table that `fit` makes is missing."""
         return False
+
+    @property
+    def needs_table(self) -> bool:
+        """`needs_fit`, unless `fit` only settles an option, which one segment is enough for."""
+        return self.needs_fit
 
     @cached_property
     def reading(self) -> Reading:
