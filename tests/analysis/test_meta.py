@@ -306,3 +306,10 @@ class TestPublished:
         means = dict(zip(points.labels, -points.ratings, strict=True))
         published = {"Facebook-AI": 1.06, "Online-W": 1.12, "eTranslation": 1.96, "Nemo": 2.14}
         assert {name: means[name] for name in published} == pytest.approx(published, abs=0.01)
+
+
+def test_a_breakdown_counts_only_the_rows_that_have_a_score():
+    texts = [["", *side[1:]] for side in (HYPOTHESES, REFERENCES)]
+    rated = tg.Ratings(*texts, ADEQUACY, systems=SYSTEMS)
+    top, *_ = tg.meta_evaluate(rated, "chrf", top_k=True).breakdowns
+    assert top.sizes[-1] == len(ROWS) - 1

@@ -13,7 +13,7 @@ from textgauge.analysis.metric_tests import delta_and_p
 from textgauge.analysis.ratings import Ratings, Scores
 from textgauge.analysis.resampling import holm
 from textgauge.analysis.sample import Sample
-from textgauge.arrays import Floats
+from textgauge.arrays import Floats, Mask
 
 
 @dataclass
@@ -78,6 +78,13 @@ class Judge:
             )
         ]  # fmt: skip
 
+    def _rated(self, aspect: str) -> Mask:
+        """The rows with a rating and with some metric's score."""
+        rated = np.zeros(len(self.ratings.mean(aspect)), bool)
+        for label in self.scores:
+            rated[self.sample(label, aspect).complete().rows] = True
+        return rated
+
     def breakdown(self, measure: Measure, aspect: str, parts: breakdowns.Parts) -> Breakdown:
         chosen = dict(parts.rows)
         if parts.kind == "top-k" and measure.by == "system":
@@ -93,7 +100,7 @@ class Judge:
                     ).value
                     for name, rows in chosen.items()
                 ]
-        rated = ~np.isnan(self.ratings.mean(aspect))
+        rated = self._rated(aspect)
         return Breakdown(
             kind=parts.kind, axis=parts.axis, aspect=aspect, statistic=measure.statistic.name,
             labels=list(chosen), sizes=[int((rows & rated).sum()) for rows in chosen.values()],
@@ -116,7 +123,7 @@ class Judge:
             ]
             better = sum(value > found[0] for value in found[1:-1])
             notes.append(f"{better} of {len(prompts)} prompts improve on {label} as given.")
-        rated = int((~np.isnan(self.ratings.mean(aspect))).sum())
+        rated = int(self._rated(aspect).sum())
         return Breakdown(
             kind="prompt", axis="prompt", aspect=aspect, statistic=measure.statistic.name,
             labels=names, sizes=[rated] * len(names), values=values, notes=notes,
