@@ -209,6 +209,7 @@ def test_a_corpus_file_trains_as_references_do(tmp_path):
         ({"corpus": "blank"}, "no words to train on"),
         ({"corpus": "latin"}, "line 2: not UTF-8"),
         ({"corpus": "long"}, "line 1: the line reaches the limit"),
+        ({"corpus": "rows.JSONL.gz"}, "For a table, run"),
         ({"corpus": "absent"}, "Cannot read absent"),
         ({"corpus": "false.gz"}, "Cannot read false.gz"),
         ({"corpus": "blank", "model": "model"}, "not both"),

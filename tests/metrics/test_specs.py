@@ -65,6 +65,8 @@ def test_bleu_takes_its_order_from_its_name(name):
     [
         ("blue", "Did you mean 'bleu'"),
         ("BLEU,chrF", "-m BLEU -m chrF"),
+        ("bertscore:lang=en", "--lang"),
+        ("mine.json", "learned:model=mine.json"),
         ("bleu0", "at least 1"),
         ("rogueL", "Did you mean 'rougeL'"),
         ("rougeL:stemm=true", "Did you mean 'stem'"),

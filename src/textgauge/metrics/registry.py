@@ -100,6 +100,8 @@ def find_metric(name: str) -> tuple[type[Metric], dict[str, Any]]:
     if found is None and name.lower() in SETS:
         members = ", ".join(SETS[name.lower()])
         raise InputError(f"{name} stands for several metrics, and one is needed here: {members}.")
+    if found is None and name.lower().endswith(".json"):
+        raise InputError(f"A learned metric's file is given as learned:model={name}.")
     if found is None and len(several := name.replace(",", " ").split()) > 1:
         raise InputError(
             f"{name!r:.60} is not one metric's name. Give several as a list, or repeat the flag: "
@@ -131,6 +133,8 @@ def one_metric(choice: str | Metric) -> Metric:
         return choice
     if isinstance(choice, str):
         return metric_from_spec(choice)
+    if isinstance(getattr(choice, "metric", None), Metric):
+        raise InputError(f"A {type(choice).__name__} is not itself a metric. Pass its .metric.")
     raise InputError(
         f"A metric is a spec such as 'bleu' or an object such as BLEU(), not {choice!r:.60}."
     )

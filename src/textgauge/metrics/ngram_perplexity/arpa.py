@@ -220,7 +220,8 @@ class _Reader:
         else:
             spelling = self._spelling(spelled) if self._aliases else fields.spelling()
             words = self._ngrams.vocabulary.find(spelling).take(words)
-            self._refuse(~words.all(axis=0), numbers, "a word here is not among the 1-grams")
+            cause = "a word here is not among the 1-grams"
+            self._refuse(words.min(axis=0) == 0, numbers, cause)
         return numbers, by_id.take(columns), words
 
 

@@ -49,6 +49,11 @@ def _blocks(path: str) -> Iterator[tuple[int, str]]:
 
 def blocks_of_text(path: str) -> Iterator[list[str]]:
     """The lines of a UTF-8 file that are not blank."""
+    if re.search(r"\.(jsonl?|ndjson|[ct]sv|parquet|xlsx|arpa)(\.gz)?$", path.lower()):
+        raise InputError(
+            f"corpus={path} would be trained on as it stands, a sentence a line. For a table, run "
+            f"textgauge table ngram-perplexity -r {path} -o FILE.arpa. Give an ARPA file as model=."
+        )
     for first, block in _blocks(path):
         if found := UNDECODED.search(block):
             number = first + block.count("\n", 0, found.start())
