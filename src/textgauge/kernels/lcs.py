@@ -59,15 +59,12 @@ def sweep(
 @cython.nogil
 @cython.exceptval(check=False)
 def length_in(column: cython.ulonglong) -> cython.int:
-    """The zeros, summed in ever wider fields: a loop over them would be mispredicted."""
-    twos: cython.ulonglong = 0x5555555555555555
-    fours: cython.ulonglong = 0x3333333333333333
-    eights: cython.ulonglong = 0x0F0F0F0F0F0F0F0F
-    every_byte: cython.ulonglong = 0x0101010101010101
-    sums: cython.ulonglong = column - ((column >> 1) & twos)
-    sums = (sums & fours) + ((sums >> 2) & fours)
-    sums = (sums + (sums >> 4)) & eights
-    return 64 - (((sums * every_byte) & WORD) >> 56)
+    grown: cython.ulonglong = column ^ WORD
+    length: cython.int = 0
+    while grown:
+        grown &= grown - 1
+        length += 1
+    return length
 
 
 @kernel
