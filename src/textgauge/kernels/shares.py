@@ -10,65 +10,27 @@ from textgauge.kernels import kernel
 
 
 @kernel
-def deal(
+def find_starts(
     words: cython.int[::1],
-    offsets: cython.longlong[::1],
-    places: cython.int[:, ::1],
-    first: cython.Py_ssize_t,
-    last: cython.Py_ssize_t,
-    bounds: cython.int[::1],
-) -> None:
-    """Sorts the words of the texts from `first` to `last` by share, as (position, text).
-
-    Share s gets `places[bounds[s]:bounds[s + 1]]`, within the texts' own span. The shares are a
-    power of two, at most 256.
-    """
-    mask: cython.int = bounds.shape[0] - 2
-    following = cython.declare(cython.int[256])
-    with cython.nogil:
-        for share in range(mask + 1):
-            following[share] = 0
-        for position in range(offsets[first], offsets[last]):
-            following[words[position] & mask] += 1
-        following[0] -= 2 * (last - first)
-        bounds[0] = offsets[first]
-        for share in range(mask + 1):
-            bounds[share + 1] = bounds[share] + following[share]
-            following[share] = bounds[share]
-        for text in range(first, last):
-            for position in range(offsets[text] + 1, offsets[text + 1] - 1):
-                place: cython.int = following[words[position] & mask]
-                following[words[position] & mask] = place + 1
-                places[place, 0] = position
-                places[place, 1] = text
-
-
-@kernel
-def collect(
-    words: cython.int[::1],
-    places: cython.int[:, ::1],
-    bounds: cython.int[:, ::1],
     share: cython.int,
+    shares: cython.int,
+    starts: cython.int[::1],
     owners: cython.int[::1],
-    columns: cython.int[:, ::1],
-) -> None:
-    """For each of a share's places, its text and the words from there on, a column for each.
+) -> int:
+    """Lists the position and the text of each of the share's words, and returns their number.
 
-    `bounds` has a row from each call of `deal`.
+    `shares` is a power of two.
     """
-    # Past the end lies the last text's 0, at which an n-gram has ended already.
-    end: cython.int = words.shape[0] - 1
     count: cython.Py_ssize_t = 0
+    zeros: cython.int = 0
     with cython.nogil:
-        for run in range(bounds.shape[0]):
-            start: cython.Py_ssize_t = bounds[run, share]
-            size: cython.Py_ssize_t = bounds[run, share + 1] - start
-            for i in range(size):
-                owners[count + i] = places[start + i, 1]
-            for n in range(columns.shape[0]):
-                for i in range(size):
-                    columns[n, count + i] = words[min(places[start + i, 0] + n, end)]
-            count += size
+        for position in range(words.shape[0]):
+            word: cython.int = words[position]
+            starts[count] = position
+            owners[count] = zeros >> 1
+            count += (word & (shares - 1) == share) & (word != 0)
+            zeros += word == 0
+    return int(count)
 
 
 @kernel

@@ -18,10 +18,10 @@ _Result = TypeVar("_Result")
 # Tables hold positions and ids as 32-bit integers.
 MAX_TOKENS = 200_000_000
 # In tokens. A smaller share is not worth a thread, and a larger one's tables spill out of the
-# cache.
+# cache. Each costs a pass over the set, so they are few.
 SMALLEST_SHARE = 50_000
-LARGEST_SHARE = 150_000
-MOST_SHARES = 256
+LARGEST_SHARE = 400_000
+MOST_SHARES = 16
 
 
 class Share(NamedTuple):
@@ -79,32 +79,23 @@ class TokenSet(NamedTuple):
 
         An n-gram's first word decides its share, so none is in two, and counts of them add up.
         """
-        busy = max(1, min(thread_count(), len(self.words) // SMALLEST_SHARE))
-        wanted = min(max(busy, len(self.words) // LARGEST_SHARE), MOST_SHARES)
+        wanted = min(thread_count(), len(self.words) // SMALLEST_SHARE)
+        wanted = min(max(wanted, len(self.words) // LARGEST_SHARE, 1), MOST_SHARES)
         count = 1 << (wanted - 1).bit_length()
-        # The texts are dealt out in runs of about a share's size, which threads take too.
-        runs = busy * -(-wanted // busy)
-        cuts = self.offsets.searchsorted(np.arange(runs + 1) * len(self.words) // runs).tolist()
-        bounds = np.empty((runs, count + 1), np.int32)
-        places = np.empty((len(self.words), 2), np.int32)
-        deal = functools.partial(shares.deal, self.words, self.offsets, places)
-        list(
-            in_threads(
-                functools.partial(deal, *run) for run in zip(cuts, cuts[1:], bounds, strict=False)
-            )
-        )
         return in_threads(
-            functools.partial(work, self._share(places, bounds, share, order))
-            for share in range(count)
+            functools.partial(work, self._share(share, count, order)) for share in range(count)
         )
 
-    def _share(self, places: TokenIds, bounds: TokenIds, share: int, order: int) -> Iterator[Share]:
-        size = int((bounds[:, share + 1] - bounds[:, share]).sum())
-        owners, columns = np.empty(size, np.int32), np.empty((order, size), np.int32)
-        shares.collect(self.words, places, bounds, share, owners, columns)
-        grams = columns[0]
+    def _share(self, share: int, count: int, order: int) -> Iterator[Share]:
+        starts, owners = np.empty((2, len(self.words)), np.int32)
+        found = shares.find_starts(self.words, share, count, starts, owners)
+        starts, owners = starts[:found], owners[:found]
+        grams = self.words.take(starts)
         yield Share(grams, owners, self.size)
-        for words in columns[1:]:
+        for n in range(1, order):
             level = Level()
-            grams = level.add(grams, words)
+            # Past the end lies the last text's 0, at which an n-gram has ended already.
+            grams = level.add(
+                grams, self.words[min(n, len(self.words) - 1) :].take(starts, mode="clip")
+            )
             yield Share(grams, owners, level.size)
