@@ -39,11 +39,15 @@ def perl_peer(name, hypotheses, references, stack, share=1):
     )
 
 
-def kenlm_peer(path, texts):
-    """Gives the perplexity of texts that are split already. The model is read outside its time."""
+def kenlm_model(path):
     quiet = kenlm.Config()
     quiet.show_progress, quiet.arpa_complain = False, kenlm.ARPALoadComplain.NONE
-    model = kenlm.Model(path, quiet)
+    return kenlm.Model(path, quiet)
+
+
+def kenlm_peer(path, texts):
+    """Gives the perplexity of texts that are split already. The model is read outside its time."""
+    model = kenlm_model(path)
     tokens = sum(len(text.split()) + 1 for text in texts)
     return Peer(
         "KenLM",

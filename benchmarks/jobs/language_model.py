@@ -1,11 +1,12 @@
-"""Scoring with an n-gram model that both tools have loaded from the same ARPA file."""
+"""Reading an ARPA file, and scoring with the model that both tools have read from it."""
 
+import functools
 import tempfile
 from pathlib import Path
 
 import textgauge as tg
-from benchmarks.harness import Job
-from benchmarks.peers import kenlm_peer
+from benchmarks.harness import Job, Peer
+from benchmarks.peers import kenlm_model, kenlm_peer
 from tests import coco
 
 TRAINING_IMAGES = 20_000
@@ -20,6 +21,11 @@ def jobs():
             path = str(Path(folder, "model.arpa"))
             tg.fit_table(metric, images[:TRAINING_IMAGES]).save_table(path)
             ours, peer = tg.NgramPerplexity(model=path), kenlm_peer(path, texts)
+            yield Job(
+                f"Reading an ARPA file of {sum(ours.model.ngrams.sizes) - order:,} n-grams",
+                functools.partial(tg.NgramPerplexity, model=path),
+                [Peer("KenLM", functools.partial(kenlm_model, path), None)],
+            )
         yield Job(
             f"{order}-gram perplexity, {len(texts):,} captions",
             lambda ours=ours: tg.evaluate(texts, metrics=ours)[ours.name].score,
