@@ -31,7 +31,7 @@ from textgauge.files.numbering import (
 )
 from textgauge.files.opening import InputFile
 from textgauge.files.records import numbered_records
-from textgauge.files.rows import SAMPLE, source_column
+from textgauge.files.rows import SAMPLE, place_in, source_column
 from textgauge.files.spelled import lists_references, refuse_printed
 
 _PAIRS = (("better", "worse"), ("chosen", "rejected"))
@@ -76,10 +76,10 @@ def read_table(
     file: InputFile, chosen: Chosen, hints: Sequence[str], texts: bool | None
 ) -> RatedTable:
     """A table's rows, with their `texts` if that is true, or if it is None and they have any."""
-    unit = "row" if file.format() == "xlsx" else "line"
+    file_format = file.format()
     rows = [
-        RatedRow(f"{file}, " + (f"{unit} {line:,}" if line else f"record {index:,}"), record)
-        for index, (line, record) in enumerate(numbered_records(file, hints), 1)
+        RatedRow(f"{file}, {place_in(file_format, line, index)}", record)
+        for index, (line, record) in enumerate(numbered_records(file, hints))
     ]
     if not rows:
         raise InputError(f"{file} is empty. It needs a row for each rated output.")

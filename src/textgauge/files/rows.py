@@ -105,9 +105,7 @@ class Reader:
         return find_columns(self.names, str(self.file), chosen, self.role)
 
     def place(self, line: int, index: int) -> str:
-        if not line:
-            return f"{self.unit} {index + 1:,}"
-        return f"{'row' if self.format == 'xlsx' else 'line'} {line:,}"
+        return place_in(self.format, line, index, self.unit)
 
     def __iter__(self) -> Iterator[Row]:
         """Can be done once."""
@@ -164,6 +162,13 @@ class Reader:
                 )
             self.columns = found
         return self.columns
+
+
+def place_in(file_format: str, line: int, index: int, unit: str = "record") -> str:
+    """A record as a message names it: by its line or, if that is 0, by its index."""
+    if not line:
+        return f"{unit} {index + 1:,}"
+    return f"{'row' if file_format == 'xlsx' else 'line'} {line:,}"
 
 
 def source_column(sample: Sequence[Mapping[str, Any]], columns: Columns, asked: bool) -> str | None:

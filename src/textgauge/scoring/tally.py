@@ -207,8 +207,7 @@ def _hold(metric: Any, chunk: Chunk, shape: tuple[int, int], groups: list[str] |
     systems, segments = np.nonzero(np.ones(shape, bool) if chunk.kept is None else chunk.kept)
     labels = [groups[i] for i in segments.tolist()] if groups else []
     tokens = metric.tokens(chunk.batch)
-    # Spelled now, the tokens can be pickled, and let go of the scanner's buffers.
-    tokens.spelling = tokens.spelling().copy
+    tokens.spell_now()
     return Sums(waiting=[Held(tokens, systems, labels)])
 
 

@@ -52,6 +52,10 @@ class Tokens:
     def lengths(self) -> Indices:
         return self.offsets[1:] - self.offsets[:-1]
 
+    def spell_now(self) -> None:
+        """The tokens can then be pickled, and let go of the scanner's buffers."""
+        self.spelling = self.spelling().copy
+
     def words(self) -> list[str]:
         """The word for each id. Some may occur in no text."""
         return decode(self.spelling()).split(SEPARATOR)[:-1]

@@ -20,7 +20,7 @@ from textgauge.metrics.meteor.phrases import PhraseTable
 from textgauge.output import whole_file
 from textgauge.paths import user_path
 from textgauge.text.pool import Pool
-from textgauge.text.tokens import GIVEN, SEPARATOR, Tokens
+from textgauge.text.tokens import GIVEN, SEPARATOR, Tokens, spelling_of
 
 JAR = "meteor-1.5.jar"
 PARAPHRASES = "data/paraphrase-en.gz"
@@ -121,9 +121,8 @@ def _read_phrases(path: Path) -> Tokens:
         known = [numbers.setdefault(word, len(numbers)) for word in tokens.words()]
         ids.append(np.array(known, np.int32).take(tokens.ids))
         lengths.append(tokens.lengths.astype(np.uint8))
-    spelling = Pool.of([word + SEPARATOR for word in numbers]).code_points
     offsets = offsets_of(np.concatenate(lengths))
-    return Tokens(np.concatenate(ids), offsets, len(numbers), spelling.copy)
+    return Tokens(np.concatenate(ids), offsets, len(numbers), spelling_of(numbers).copy)
 
 
 def _records(path: Path) -> Iterator[list[str]]:

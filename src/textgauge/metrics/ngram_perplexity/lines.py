@@ -85,8 +85,7 @@ class Lines(NamedTuple):
         fields = _FIELDS.split(Pool(whole.code_points, bounds, traits=traits))
         filled = np.flatnonzero(fields.lengths)
         fields.offsets = np.append(fields.offsets[filled], len(fields.ids))
-        # Spelled now, the fields let go of the scanner's buffers.
-        fields.spelling = fields.spelling().copy
+        fields.spell_now()
         return cls(text, first + filled, bounds[filled], fields, fields.words())
 
     def line(self, index: int) -> str:
